@@ -1,0 +1,111 @@
+//! The classic patterns in `patterns/`, built into the binary.
+
+use crate::error::Result;
+use crate::format::{self, Pattern};
+use crate::rule::RuleString;
+use crate::task::Task;
+use crate::world::Universe;
+
+pub struct Classic {
+    pub name: &'static str,
+    pub kind: &'static str,
+    text: &'static str,
+}
+
+macro_rules! classics {
+    ($($name:literal: $kind:literal,)*) => {
+        &[$(Classic { name: $name, kind: $kind, text: include_str!(concat!("../patterns/", $name, ".rle")) }),*]
+    };
+}
+
+pub const CLASSICS: &[Classic] = classics! {
+    "block": "still life",
+    "beehive": "still life",
+    "loaf": "still life",
+    "boat": "still life",
+    "ship": "still life",
+    "tub": "still life",
+    "pond": "still life",
+    "eater": "still life",
+    "blinker": "oscillator",
+    "toad": "oscillator",
+    "beacon": "oscillator",
+    "pulsar": "oscillator",
+    "pentadecathlon": "oscillator",
+    "queen-bee-shuttle": "oscillator",
+    "glider": "spaceship",
+    "lwss": "spaceship",
+    "mwss": "spaceship",
+    "hwss": "spaceship",
+    "loafer": "spaceship",
+    "copperhead": "spaceship",
+    "sir-robin": "spaceship",
+    "gosper-gun": "gun",
+    "simkin-gun": "gun",
+    "blinker-puffer": "puffer",
+    "ten-cell-growth": "growth",
+    "five-by-five-growth": "growth",
+    "one-line-growth": "growth",
+    "spacefiller": "growth",
+    "diehard": "methuselah",
+    "b-heptomino": "methuselah",
+    "pi-heptomino": "methuselah",
+    "r-pentomino": "methuselah",
+    "acorn": "methuselah",
+    "rabbits": "methuselah",
+    "iwona": "methuselah",
+    "lidka": "methuselah",
+    "edna": "methuselah",
+    "52513m": "methuselah",
+    "highlife-replicator": "replicator",
+    "highlife-bomber": "spaceship",
+    "seeds-moon": "spaceship",
+    "tlife-ant": "spaceship",
+};
+
+/// The classic with this name or title, whatever its case, spaces and hyphens.
+pub fn find(name: &str) -> Option<&'static Classic> {
+    let bare = |name: &str| name.replace([' ', '-', '_'], "").to_lowercase();
+    let name = bare(name);
+    CLASSICS.iter().find(|classic| bare(classic.name) == name || bare(classic.title()) == name)
+}
+
+impl Classic {
+    fn line(&self, prefix: &str) -> &'static str {
+        self.text.lines().find_map(|line| line.strip_prefix(prefix)).unwrap_or_default()
+    }
+
+    pub fn title(&self) -> &'static str {
+        self.line("#N ")
+    }
+
+    pub fn discoverer(&self) -> &'static str {
+        self.line("#O ")
+    }
+
+    /// Why it is worth a look.
+    pub fn summary(&self) -> &'static str {
+        self.line("#C ")
+    }
+
+    pub fn read(&self, universe: &Universe, chosen_rule: Option<&RuleString>) -> Result<Pattern> {
+        format::read(universe, &mut self.text.as_bytes(), None, chosen_rule, &Task::default())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::world::testing::universe;
+
+    #[test]
+    fn every_file_is_built_in_and_credited() {
+        let files = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/patterns")).unwrap();
+        assert_eq!(files.count(), CLASSICS.len());
+        for classic in CLASSICS {
+            assert!(!classic.discoverer().is_empty() && classic.summary().ends_with('.'), "{}", classic.name);
+            assert_eq!(find(classic.title()).unwrap().name, classic.name);
+            assert!(!classic.read(&universe(), None).unwrap().cells.is_empty());
+        }
+    }
+}

@@ -1,0 +1,173 @@
+//! Advancing time.
+
+mod blocks;
+mod bounded;
+mod cycle;
+mod hashlife;
+#[cfg(test)]
+pub mod naive;
+mod plan;
+mod solver;
+mod strides;
+#[cfg(test)]
+mod tests;
+
+use std::sync::Arc;
+
+use rayon::{ThreadPool, ThreadPoolBuilder};
+
+pub use self::bounded::wrap;
+pub use self::strides::Journey;
+use crate::budget::Budget;
+use crate::kernel::{Kernel, Simd};
+use crate::rule::Rule;
+use crate::tree::{Full, Store};
+
+/// The most threads that a user may ask for.
+pub const MAX_THREADS: usize = 256;
+
+/// A way of stepping.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+#[value(rename_all = "lower")]
+pub enum Algorithm {
+    /// Choose by measuring the run as it goes
+    Auto,
+    /// A memoized quadtree
+    HashLife,
+}
+
+impl Algorithm {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Auto => "auto",
+            Self::HashLife => "hashlife",
+        }
+    }
+}
+
+/// How an engine works. None of it changes a result.
+#[derive(Clone, Copy, Debug)]
+pub struct Config {
+    pub budget: Budget,
+    pub threads: usize,
+    pub simd: Simd,
+    pub algorithm: Algorithm,
+}
+
+impl Config {
+    pub fn all_cores() -> usize {
+        std::thread::available_parallelism().map_or(1, usize::from).min(MAX_THREADS)
+    }
+}
+
+impl Default for Config {
+    fn default() -> Self {
+        Self {
+            budget: Budget::for_this_machine(),
+            threads: Self::all_cores(),
+            simd: Simd::best(),
+            algorithm: Algorithm::Auto,
+        }
+    }
+}
+
+/// Why a step ended early.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Halt {
+    Cancelled,
+    Full,
+}
+
+impl From<Full> for Halt {
+    fn from(Full: Full) -> Self {
+        Self::Full
+    }
+}
+
+/// What an engine has done so far.
+#[derive(Clone, Debug)]
+pub struct Statistics {
+    pub name: &'static str,
+    pub nodes: usize,
+    pub cache_hits: u64,
+    pub cache_misses: u64,
+    pub memory_bytes: usize,
+    /// The share of the budget that worlds took at the last collection.
+    pub held_share: f64,
+    pub collections: u64,
+}
+
+/// A node store, and the means to step the trees in it.
+pub struct Engine {
+    pub store: Store,
+    config: Config,
+    /// The rule that the remembered results are for.
+    rule: Rule,
+    kernel: Kernel,
+    /// Started by the first job that is worth it.
+    pool: Option<Arc<ThreadPool>>,
+    /// The results that the last stride worked out: a guide to the size of the next.
+    last_results: u64,
+    cache_hits: u64,
+    cache_misses: u64,
+}
+
+impl Engine {
+    pub fn new(config: Config) -> Result<Self, Full> {
+        Ok(Self {
+            store: Store::new(config.budget)?,
+            config,
+            kernel: Kernel::new(&Rule::life(), config.simd),
+            rule: Rule::life(),
+            pool: None,
+            last_results: 0,
+            cache_hits: 0,
+            cache_misses: 0,
+        })
+    }
+
+    pub fn config(&self) -> Config {
+        self.config
+    }
+
+    /// Fails, and changes nothing, if the trees that are held do not fit in the new budget.
+    pub fn configure(&mut self, config: Config) -> Result<(), Full> {
+        self.store.set_budget(config.budget)?;
+        if config.threads != self.config.threads {
+            self.pool = None;
+            self.store.set_pool(None);
+        }
+        self.kernel = Kernel::new(&self.rule, config.simd);
+        self.config = config;
+        Ok(())
+    }
+
+    pub fn statistics(&self) -> Statistics {
+        Statistics {
+            name: "hashlife",
+            nodes: self.store.nodes(),
+            cache_hits: self.cache_hits,
+            cache_misses: self.cache_misses,
+            memory_bytes: self.store.bytes(),
+            held_share: self.store.held_share(),
+            collections: self.store.collections(),
+        }
+    }
+
+    fn use_rule(&mut self, rule: &Rule) {
+        if rule.table() != self.rule.table() {
+            self.store.forget_results();
+            self.kernel = Kernel::new(rule, self.config.simd);
+            self.rule = rule.clone();
+        }
+    }
+
+    /// The pool, unless there is to be one thread or the system will not start more.
+    fn pool(&mut self) -> Option<Arc<ThreadPool>> {
+        if self.pool.is_none() && self.config.threads > 1 {
+            self.pool = ThreadPoolBuilder::new().num_threads(self.config.threads).build().ok().map(Arc::new);
+            self.store.set_pool(self.pool.clone());
+        }
+        self.pool.clone()
+    }
+}

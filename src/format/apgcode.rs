@@ -1,0 +1,87 @@
+//! Apgcodes, such as `xq4_153`: the names by which Catagolue knows objects.
+
+use super::recognise::untagged;
+use super::source::Source;
+use super::{Reading, Standing};
+use crate::error::{Result, invalid};
+use crate::geometry::Point;
+use crate::text::quoted;
+use crate::tree::{Builder, Store, Tree};
+use crate::world::Built;
+
+/// The rows in one strip of a code.
+const STRIP: u64 = 5;
+
+/// Whether `text` starts as an apgcode does, even one that holds no cells.
+pub fn looks_like_one(text: &str) -> bool {
+    let Some((prefix, _)) = text.split_once('_') else { return false };
+    let numbered = |number: &str| !number.is_empty() && number.bytes().all(|byte| byte.is_ascii_digit());
+    matches!(prefix.split_at_checked(2), Some(("ov" | "zz", "")))
+        || matches!(prefix.split_at_checked(2), Some(("xs" | "xp" | "xq" | "yl", number)) if numbered(number))
+}
+
+pub(super) fn read(source: &mut Source<'_>, reading: &mut Reading<'_>, store: &mut Store) -> Built<Tree> {
+    reading.standing = Standing::Bare;
+    let mut cells = Vec::new();
+    source.for_each_line(|line| {
+        let line = String::from_utf8_lossy(line);
+        match untagged(&line) {
+            "" => {}
+            code if reading.about.name.is_none() => {
+                cells = decode(code)?;
+                reading.about.name = Some(code.to_owned());
+            }
+            more => {
+                return Err(
+                    invalid!("{} follows the apgcode; give one code, on one line", quoted(more)).into()
+                );
+            }
+        }
+        Ok(())
+    })?;
+    cells.sort_unstable_by_key(|&(x, y)| (y, x));
+    let mut builder = Builder::new(store, &Point::default());
+    for (x, y) in cells {
+        builder.add_cells(x, y, 1)?;
+    }
+    Ok(builder.finish()?)
+}
+
+/// The live cells of a code.
+pub fn decode(code: &str) -> Result<Vec<(u64, u64)>> {
+    const MAX_LENGTH: usize = 1 << 20;
+    let wrong = |why: &str| invalid!("the apgcode {} {why}", quoted(code));
+    let Some((prefix, body)) = code.split_once('_').filter(|_| code.starts_with('x')) else {
+        return Err(wrong(
+            "names a growing or oversized object and holds no cells; get its RLE from Catagolue",
+        ));
+    };
+    if body.is_empty() || body.len() > MAX_LENGTH {
+        return Err(wrong("must have from one character to a million after its `_`"));
+    }
+    let (mut cells, mut x, mut top) = (Vec::new(), 0, 0);
+    let mut digits = body.chars().map(|c| c.to_digit(36).filter(|_| !c.is_ascii_uppercase()).map(u64::from));
+    let mut next = || {
+        digits
+            .next()
+            .map(|digit| digit.ok_or_else(|| wrong("may have only 0-9 and a-z after its `_`")))
+            .transpose()
+    };
+    while let Some(digit) = next()? {
+        match digit {
+            32 | 33 => x += digit - 30,
+            34 => x += 4 + next()?.ok_or_else(|| wrong("is truncated"))?,
+            35 => (x, top) = (0, top + STRIP),
+            column => {
+                cells.extend((0..STRIP).filter(|row| column >> row & 1 == 1).map(|row| (x, top + row)));
+                x += 1;
+            }
+        }
+    }
+    match prefix.strip_prefix("xs") {
+        Some(population) if population.parse() != Ok(cells.len()) => {
+            Err(wrong(&format!("promises {population} cells but holds {}; copy it again", cells.len())))
+        }
+        _ => Ok(cells),
+    }
+}

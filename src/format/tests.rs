@@ -1,0 +1,146 @@
+use super::*;
+use crate::world::testing::{self, Dice, assert_agree, cells_of, classic, universe, world_of};
+
+fn load(bytes: &[u8]) -> Result<Pattern> {
+    read(&universe(), &mut &*bytes, None, None, &Task::default())
+}
+
+fn saved(world: &World, about: &About, format: Format, gzip: bool) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    FileType { format, gzip }.write(world, about, &mut bytes, &Task::default()).unwrap();
+    bytes
+}
+
+#[test]
+fn every_format_gives_back_all_that_it_does_not_say_it_loses() {
+    for seed in 0..150 {
+        let mut dice = Dice::new(seed);
+        let (rule, edges) = (dice.rule(), Some(dice.edges()).filter(|_| seed % 3 == 0));
+        let grid = dice.grid(rule, edges, 200);
+        let world = world_of(&universe(), &grid).with_generation(BigUint::from(seed % 2) << 80);
+        let mut about = About::default();
+        (about.name, about.author) = (Some("A name".into()), Some("Zoë".into()));
+        about.add_comment("two lines! $ x = 1, y = 1\n#R B1/S\n\n  indented");
+        let (_, format) = Format::NAMES[seed as usize % 5];
+        let back = load(&saved(&world, &about, format, seed % 7 == 0)).unwrap();
+        let (losses, case) = (format.losses(&world, &about), format!("{format:?}, seed {seed}"));
+        let mut again = back.world().unwrap();
+        if losses.contains(&"position") {
+            again = again.shifted(&world.bounds().unwrap().corner()).unwrap();
+        }
+        assert_agree(&again, &grid, &case);
+        assert_eq!(again.rule() == world.rule(), !losses.contains(&"rule"), "{case}");
+        assert_eq!(again.edges() == world.edges(), !losses.contains(&"edges"), "{case}");
+        assert_eq!(again.generation() == world.generation(), !losses.contains(&"generation"), "{case}");
+        assert_eq!(back.about == about, !losses.contains(&"name and comments"), "{case}");
+    }
+}
+
+#[test]
+fn huge_worlds_and_places_survive() {
+    let number = |text: &str| crate::number::parse_count(text).unwrap();
+    for (name, generations, format) in [
+        ("spacefiller", "1e50", Format::Macrocell),
+        ("glider", "1e3000", Format::Macrocell),
+        ("glider", "1e3000", Format::Rle),
+    ] {
+        let world = testing::after(&classic(name), number(generations));
+        let back = read(
+            world.universe(),
+            &mut &*saved(&world, &About::default(), format, false),
+            None,
+            None,
+            &Task::default(),
+        )
+        .unwrap()
+        .cells;
+        assert!(back.has_cells_of(&world) && back.generation() == world.generation(), "{name}");
+    }
+}
+
+#[test]
+fn rle_is_written_as_others_expect() {
+    let text = String::from_utf8(saved(
+        &testing::after(&classic("gosper-gun"), 60u8),
+        &About::default(),
+        Format::Rle,
+        false,
+    ))
+    .unwrap();
+    assert!(text.starts_with("#CXRLE Pos=-18,-4 Gen=60\nx = 36, y = 20, rule = B3/S23\n24bo$"), "{text}");
+    assert!(text.lines().all(|line| line.len() <= 70 && !line.starts_with("1b")) && text.ends_with("!\n"));
+    assert_eq!(
+        saved(&universe().empty(), &About::default(), Format::Rle, false),
+        b"#CXRLE Pos=0,0\nx = 0, y = 0, rule = B3/S23\n!\n"
+    );
+}
+
+#[test]
+fn a_lone_macrocell_leaf_has_gollys_origin() {
+    assert_eq!(cells_of(&load(b"[M2]\n$$$$$$$*$\n4 0 1 0 0").unwrap().cells), [(0, 0)].into());
+    assert_eq!(cells_of(&load(b"[M2]\n*$").unwrap().cells), [(-4, -3)].into());
+}
+
+/// Text is read in chunks, and nothing may depend on where one ends.
+#[test]
+fn chunk_boundaries_are_invisible() {
+    for padding in 65_490..65_540 {
+        let text =
+            format!("#C {}é🦠\r\nx = 12, y = 2, rule = LifeSuper\r\n10bpA$\u{a0}12o!", "-".repeat(padding));
+        let utf16: Vec<u8> = format!("\u{feff}{}", text.replacen(&"-".repeat(32_768), "", 1))
+            .encode_utf16()
+            .flat_map(u16::to_be_bytes)
+            .collect();
+        for bytes in [text.as_bytes(), &utf16] {
+            let pattern = load(bytes).unwrap();
+            assert_eq!((pattern.cells.population(), pattern.about.comments().len()), (&13u8.into(), 1));
+            assert!(pattern.about.comments()[0].ends_with("-é🦠"));
+        }
+    }
+}
+
+#[test]
+fn broken_and_oversized_files_are_refused_with_the_reason() {
+    let deep: String = (4..20_000).map(|level| format!("{level} {} 0 0 0\n", level - 3)).collect();
+    for (text, reason) in [
+        ("x = 3, y = 3\nbo$\n2b?o!", "line 3: `?`"),
+        ("x = 3, y = 3\nbo$2bo$", "truncated"),
+        ("x = 1, y = 1\n1000000000000000000000000000000o!", "10^18"),
+        ("x = 1, y = 1\n999999999999999999o!", "does not fit"),
+        ("#CXRLE Gen=-5\no!", "line 1: the generation `-5` is negative"),
+        ("#CXRLE Pos=3\no!", "position"),
+        ("[M2]\n*$\n5 1 0 0 0", "line 3: node 1 is of level 3"),
+        ("[M2]\n*********$", "line 2"),
+        ("[M2]\n*$\n4 1 0 0", "line 3"),
+        (&format!("[M2]\n*$\n{deep}"), "too deep"),
+        ("#MCell 4.20\n", "MCell"),
+        ("PK\x03\x04....", "zip"),
+        ("import golly as g\ng.putcells('x = 1, y = 1')", "Golly script"),
+        ("!Name: x\n.O.\n.X.", "line 3: `X`"),
+        ("xs4_3", "promises 4"),
+        ("Dear diary", "line 1"),
+        ("#C only a comment", "no pattern"),
+    ] {
+        let message = load(text.as_bytes()).unwrap_err().to_string();
+        assert!(message.contains(reason), "{reason}: {message}");
+    }
+}
+
+#[test]
+fn a_failed_write_leaves_the_earlier_file_and_nothing_else() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("kept.rle");
+    write_file(&path, false, |out| Ok(out.write_all(b"first")?)).unwrap();
+    assert!(
+        write_file(&path, true, |out| out
+            .write_all(&[0; 100_000])
+            .map_err(Into::into)
+            .and(Err(invalid!("stop"))))
+        .is_err()
+    );
+    assert!(write_file(&path, false, |out| Ok(out.write_all(b"second")?)).is_err());
+    assert_eq!(
+        (std::fs::read(&path).unwrap(), std::fs::read_dir(folder.path()).unwrap().count()),
+        (b"first".to_vec(), 1)
+    );
+}

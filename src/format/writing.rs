@@ -1,0 +1,154 @@
+//! Choosing a format to write, and what it can hold.
+
+use std::io::{self, BufWriter, Write};
+use std::path::Path;
+
+use flate2::Compression;
+use flate2::write::GzEncoder;
+use num_traits::ToPrimitive;
+
+use super::{About, MAX_REACH, life1, macrocell, plaintext, rle};
+use crate::error::{Result, invalid};
+use crate::geometry::Point;
+use crate::number::{brief, grouped};
+use crate::task::Task;
+use crate::text::quoted;
+use crate::tree::Run;
+use crate::world::World;
+
+/// The most live cells in a format that lists them, and the most of any kind in plaintext.
+const MAX_LISTED_CELLS: u64 = 10_000_000_000;
+
+/// The widest plaintext picture.
+const MAX_PLAINTEXT_WIDTH: u64 = 10_000_000;
+
+/// A format that patterns can be written in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Format {
+    /// Run-length encoding: the usual way to share a pattern. It keeps everything.
+    Rle,
+    /// Golly's quadtree format. It keeps everything, and holds a world of any size.
+    Macrocell,
+    /// A picture in dots and Os. It has no rule, position or generation.
+    Plaintext,
+    /// Life 1.05: blocks of pictures. It has no generation.
+    Life105,
+    /// Life 1.06: a list of cells. It has no rule, generation or comments.
+    Life106,
+}
+
+impl Format {
+    /// The name that `save --format` takes for each.
+    pub(crate) const NAMES: [(&str, Format); 5] = [
+        ("rle", Self::Rle),
+        ("mc", Self::Macrocell),
+        ("cells", Self::Plaintext),
+        ("life105", Self::Life105),
+        ("life106", Self::Life106),
+    ];
+
+    /// What a file in this format would not keep.
+    pub(crate) fn losses(self, world: &World, about: &About) -> Vec<&'static str> {
+        let holds_rule = !matches!(self, Self::Plaintext | Self::Life106);
+        let moved = world.bounds().is_some_and(|bounds| bounds.corner() != Point::default());
+        let losses = [
+            ("rule", !holds_rule && world.rule().to_string() != "B3/S23"),
+            ("edges", !holds_rule && world.edges().is_some()),
+            ("position", self == Self::Plaintext && moved),
+            ("generation", !matches!(self, Self::Rle | Self::Macrocell) && world.generation().bits() > 0),
+            ("name and comments", self == Self::Life106 && !about.is_empty()),
+        ];
+        losses.into_iter().filter(|&(_, lost)| lost).map(|(what, _)| what).collect()
+    }
+
+    fn check_size(self, world: &World) -> Result<()> {
+        let Some(bounds) = world.bounds().filter(|_| self != Self::Macrocell) else { return Ok(()) };
+        let (width, height) = (brief(&bounds.width), brief(&bounds.height));
+        let problem = if *world.population() > MAX_LISTED_CELLS.into() {
+            format!(
+                "{} cells are too many to list: this format stops at {}",
+                brief(world.population()),
+                grouped(MAX_LISTED_CELLS)
+            )
+        } else if *bounds.longer_side() > MAX_REACH.into() {
+            format!("{width}×{height} is too wide: this format stops at 10^18 cells each way")
+        } else if self == Self::Plaintext
+            && (bounds.area() > MAX_LISTED_CELLS.into() || bounds.width > MAX_PLAINTEXT_WIDTH.into())
+        {
+            format!(
+                "{width}×{height} is too large to draw: plaintext stops at {} cells and {} columns",
+                grouped(MAX_LISTED_CELLS),
+                grouped(MAX_PLAINTEXT_WIDTH)
+            )
+        } else {
+            return Ok(());
+        };
+        Err(invalid!("{problem}; save it as Macrocell (.mc), which holds any world"))
+    }
+
+    pub(crate) fn write(self, world: &World, about: &About, out: &mut dyn Write, task: &Task) -> Result<()> {
+        self.check_size(world)?;
+        match self {
+            Self::Rle => rle::write(world, about, out, task),
+            Self::Macrocell => macrocell::write(world, about, out, task),
+            Self::Plaintext => plaintext::write(world, about, out, task),
+            Self::Life105 => life1::write_blocks(world, about, out, task),
+            Self::Life106 => life1::write_list(world, out, task),
+        }
+    }
+}
+
+/// A format, and whether it is compressed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct FileType {
+    pub format: Format,
+    pub gzip: bool,
+}
+
+impl FileType {
+    /// What the name of a file asks for, unless a format was `chosen`.
+    pub fn of(path: &Path, chosen: Option<Format>) -> Result<Self> {
+        let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+        let stem = name.strip_suffix(".gz").unwrap_or(&name);
+        let format = chosen.or(match stem.rsplit_once('.').map(|(_, extension)| extension) {
+            Some("rle") => Some(Format::Rle),
+            Some("mc") => Some(Format::Macrocell),
+            Some("cells" | "txt") => Some(Format::Plaintext),
+            Some("lif" | "life") => Some(Format::Life105),
+            _ => None,
+        });
+        let unknown = || {
+            invalid!(
+                "{} names no format; end it in .rle, .mc, .cells or .lif, or give --format",
+                quoted(&path.to_string_lossy())
+            )
+        };
+        Ok(Self { format: format.ok_or_else(unknown)?, gzip: stem.len() < name.len() })
+    }
+
+    pub fn write(self, world: &World, about: &About, out: &mut dyn Write, task: &Task) -> Result<()> {
+        if !self.gzip {
+            return self.format.write(world, about, out, task);
+        }
+        let mut packer = BufWriter::new(GzEncoder::new(out, Compression::default()));
+        self.format.write(world, about, &mut packer, task)?;
+        packer.into_inner().map_err(io::IntoInnerError::into_error)?.finish()?;
+        Ok(())
+    }
+}
+
+/// Passes the runs of a world that passed [`Format::check_size`] to `visit`, with progress.
+pub fn for_each_run(world: &World, task: &Task, mut visit: impl FnMut(Run) -> io::Result<()>) -> Result<()> {
+    let Some(bounds) = world.bounds() else { return Ok(()) };
+    let (rows, mut row) = (bounds.height.to_f64().unwrap_or(1.0), 0);
+    world.inspect(|store, tree| {
+        store.for_each_run(tree, bounds, |run| {
+            if std::mem::replace(&mut row, run.y) != run.y {
+                task.report(run.y as f64 / rows);
+            }
+            task.check()?;
+            Ok(visit(run)?)
+        })
+    })
+}

@@ -1,0 +1,83 @@
+//! Counting neighbours with bitwise adders.
+
+use super::lanes::Lanes;
+
+/// A number from 0 to 3 in every bit position.
+#[derive(Clone, Copy)]
+pub struct Sum<const N: usize> {
+    pub ones: Lanes<N>,
+    pub twos: Lanes<N>,
+}
+
+impl<const N: usize> Sum<N> {
+    #[inline(always)]
+    fn of_two(a: Lanes<N>, b: Lanes<N>) -> Self {
+        Self { ones: a ^ b, twos: a & b }
+    }
+
+    /// Only right while the sum is at most 2.
+    #[inline(always)]
+    fn plus(self, c: Lanes<N>) -> Self {
+        Self { ones: self.ones ^ c, twos: self.twos | (self.ones & c) }
+    }
+}
+
+/// The sums along one row, worked out once and used by the three rows that they touch.
+#[derive(Clone, Copy)]
+struct Row<const N: usize> {
+    cells: Lanes<N>,
+    beside: Sum<N>,
+    across: Sum<N>,
+}
+
+impl<const N: usize> Row<N> {
+    #[inline(always)]
+    fn new(cells: Lanes<N>) -> Self {
+        let beside = Sum::of_two(cells.west(), cells.east());
+        Self { cells, beside, across: beside.plus(cells) }
+    }
+}
+
+/// The live neighbours of each cell number `low + 2 × high`.
+#[derive(Clone, Copy)]
+pub struct Count<const N: usize> {
+    pub low: Sum<N>,
+    pub high: Sum<N>,
+}
+
+impl<const N: usize> Count<N> {
+    /// The count in binary, lowest bit first.
+    #[inline(always)]
+    pub fn bits(self) -> [Lanes<N>; 4] {
+        let carry = self.low.twos & self.high.ones;
+        [self.low.ones, self.low.twos ^ self.high.ones, carry ^ self.high.twos, carry & self.high.twos]
+    }
+
+    #[inline(always)]
+    fn new(above: Row<N>, row: Row<N>, below: Row<N>) -> Self {
+        Self {
+            low: Sum::of_two(above.across.ones, row.beside.ones).plus(below.across.ones),
+            high: Sum::of_two(above.across.twos, row.beside.twos).plus(below.across.twos),
+        }
+    }
+}
+
+/// Replaces every row but the first and last by `next(its index, its cells, their count)`.
+/// The number of rows must be even.
+#[inline(always)]
+pub fn sweep<const N: usize>(
+    rows: &mut [Lanes<N>],
+    mut next: impl FnMut(usize, Lanes<N>, Count<N>) -> Lanes<N>,
+) {
+    let (mut above, mut upper) = (Row::new(rows[0]), Row::new(rows[1]));
+    // Two rows at a time, so that the sums stay in their registers.
+    let mut y = 1;
+    while y + 2 < rows.len() {
+        let lower = Row::new(rows[y + 1]);
+        rows[y] = next(y, upper.cells, Count::new(above, upper, lower));
+        let below = Row::new(rows[y + 2]);
+        rows[y + 1] = next(y + 1, lower.cells, Count::new(upper, lower, below));
+        (above, upper) = (lower, below);
+        y += 2;
+    }
+}

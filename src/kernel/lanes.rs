@@ -1,0 +1,62 @@
+//! A vector of 64-bit words, written so that the compiler maps it to one register.
+
+use std::ops::{BitAnd, BitOr, BitXor, Not};
+
+/// The same row of `N` different blocks. Lanes never mix, so no instruction set needs code of its own.
+#[derive(Clone, Copy)]
+#[repr(transparent)]
+pub struct Lanes<const N: usize>(pub [u64; N]);
+
+impl<const N: usize> Lanes<N> {
+    #[inline(always)]
+    pub fn from_words(words: &mut [u64]) -> &mut [Self] {
+        let (arrays, _) = words.as_chunks_mut::<N>();
+        // SAFETY: `Self` is a transparent wrapper of the array, and the borrow carries over.
+        unsafe { std::slice::from_raw_parts_mut(arrays.as_mut_ptr().cast(), arrays.len()) }
+    }
+
+    #[inline(always)]
+    fn zip(mut self, other: Self, operation: impl Fn(u64, u64) -> u64) -> Self {
+        for lane in 0..N {
+            self.0[lane] = operation(self.0[lane], other.0[lane]);
+        }
+        self
+    }
+
+    /// Each cell's neighbour to the west.
+    #[inline(always)]
+    pub fn west(self) -> Self {
+        self.zip(self, |row, _| row << 1)
+    }
+
+    /// Each cell's neighbour to the east.
+    #[inline(always)]
+    pub fn east(self) -> Self {
+        self.zip(self, |row, _| row >> 1)
+    }
+}
+
+macro_rules! bitwise {
+    ($name:ident, $method:ident) => {
+        impl<const N: usize> $name for Lanes<N> {
+            type Output = Self;
+
+            #[inline(always)]
+            fn $method(self, other: Self) -> Self {
+                self.zip(other, u64::$method)
+            }
+        }
+    };
+}
+bitwise!(BitAnd, bitand);
+bitwise!(BitOr, bitor);
+bitwise!(BitXor, bitxor);
+
+impl<const N: usize> Not for Lanes<N> {
+    type Output = Self;
+
+    #[inline(always)]
+    fn not(self) -> Self {
+        self.zip(self, |row, _| !row)
+    }
+}

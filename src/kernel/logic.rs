@@ -1,0 +1,87 @@
+//! A rule in the form that runs fastest on vectors of bits.
+
+use super::adder::{Count, sweep};
+use super::circuit::Circuit;
+use super::lanes::Lanes;
+use crate::rule::{CENTRE, MOORE, Rule, Table};
+
+#[derive(Clone, Debug)]
+pub enum Logic {
+    Life,
+    /// Only a cell's state and the number of its live neighbours matter.
+    Totalistic(Polynomial),
+    Circuit(Circuit),
+}
+
+impl Logic {
+    pub fn new(rule: &Rule) -> Self {
+        if rule.is_life() {
+            return Self::Life;
+        }
+        Polynomial::new(rule.table())
+            .map_or_else(|| Self::Circuit(Circuit::new(rule.table())), Self::Totalistic)
+    }
+}
+
+/// Advances all rows but the first and last by one generation of Life.
+#[inline(always)]
+pub fn advance_life<const N: usize>(rows: &mut [Lanes<N>]) {
+    sweep(
+        rows,
+        #[inline(always)]
+        |_, cells, count| {
+            let two_or_three = (count.low.twos ^ count.high.ones) & !count.high.twos;
+            two_or_three & (count.low.ones | cells)
+        },
+    );
+}
+
+/// A totalistic rule as a sum, modulo 2, of products of a cell and the bits of its count. Every such
+/// rule then runs the same instructions, and only these masks differ.
+#[derive(Clone, Debug)]
+pub struct Polynomial {
+    /// For each product of count bits (the ninth is the bit for 8): its term, and its term times the cell.
+    terms: [[u64; 2]; 9],
+}
+
+impl Polynomial {
+    fn new(table: &Table) -> Option<Self> {
+        let mut next = [[None; 2]; 9];
+        for cells in 0..512 {
+            let state = &mut next[(cells & MOORE).count_ones() as usize][usize::from(cells & CENTRE != 0)];
+            if *state.get_or_insert(table.contains(cells)) != table.contains(cells) {
+                return None;
+            }
+        }
+        let term = |product: usize, with_cell: usize| {
+            let factors = (0..=product).filter(|count| count & !product == 0);
+            let sum = factors
+                .flat_map(|count| &next[count][..=with_cell])
+                .filter(|&&state| state == Some(true))
+                .count();
+            if sum % 2 == 1 { u64::MAX } else { 0 }
+        };
+        Some(Self { terms: std::array::from_fn(|product| [term(product, 0), term(product, 1)]) })
+    }
+
+    /// Advances all rows but the first and last by one generation.
+    #[inline(always)]
+    pub fn advance<const N: usize>(&self, rows: &mut [Lanes<N>]) {
+        sweep(
+            rows,
+            #[inline(always)]
+            |_, cells, count| self.evaluate(cells, count),
+        );
+    }
+
+    #[inline(always)]
+    fn evaluate<const N: usize>(&self, cells: Lanes<N>, count: Count<N>) -> Lanes<N> {
+        let [ones, twos, fours, eights] = count.bits();
+        let term = |product: usize| {
+            Lanes([self.terms[product][0]; N]) ^ (Lanes([self.terms[product][1]; N]) & cells)
+        };
+        let low = term(0) ^ (term(1) & ones) ^ ((term(2) ^ (term(3) & ones)) & twos);
+        let high = term(4) ^ (term(5) & ones) ^ ((term(6) ^ (term(7) & ones)) & twos);
+        low ^ (high & fours) ^ (term(8) & eights)
+    }
+}

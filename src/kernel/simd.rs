@@ -1,0 +1,68 @@
+//! The choice of instruction set.
+
+use crate::error::{Result, invalid};
+
+/// An instruction set that a kernel is built for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum InstructionSet {
+    Avx512,
+    Avx2,
+    Portable,
+}
+
+impl InstructionSet {
+    /// Widest first.
+    const ALL: [Self; 3] = [Self::Avx512, Self::Avx2, Self::Portable];
+
+    fn name(self) -> &'static str {
+        match self {
+            Self::Avx512 => "avx512",
+            Self::Avx2 => "avx2",
+            Self::Portable => "portable",
+        }
+    }
+
+    fn is_available(self) -> bool {
+        match self {
+            #[cfg(target_arch = "x86_64")]
+            Self::Avx512 => is_x86_feature_detected!("avx512f") && is_x86_feature_detected!("avx512vl"),
+            #[cfg(target_arch = "x86_64")]
+            Self::Avx2 => is_x86_feature_detected!("avx2"),
+            _ => self == Self::Portable,
+        }
+    }
+}
+
+/// An instruction set that this processor has: holding the value is the proof.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Simd(InstructionSet);
+
+impl Simd {
+    /// Every choice on this processor, widest first.
+    pub fn available() -> impl Iterator<Item = Self> {
+        InstructionSet::ALL.into_iter().filter(|set| set.is_available()).map(Self)
+    }
+
+    pub fn best() -> Self {
+        Self::available().next().unwrap_or(Self(InstructionSet::Portable))
+    }
+
+    /// Reads `auto` or the name of an available instruction set.
+    pub fn parse(name: &str) -> Result<Self> {
+        if name.eq_ignore_ascii_case("auto") {
+            return Ok(Self::best());
+        }
+        Self::available().find(|simd| simd.name().eq_ignore_ascii_case(name)).ok_or_else(|| {
+            let names: Vec<_> = Self::available().map(Self::name).collect();
+            invalid!("this processor offers auto, {}", names.join(", "))
+        })
+    }
+
+    pub fn name(self) -> &'static str {
+        self.0.name()
+    }
+
+    pub(super) fn instruction_set(self) -> InstructionSet {
+        self.0
+    }
+}

@@ -1,0 +1,68 @@
+use super::*;
+use crate::engine::naive::Grid;
+use crate::world::testing::Dice;
+
+fn leaves(alive: impl Fn(i64, i64) -> bool) -> [Leaf; 4] {
+    let row = |left: i64, y: i64| (0..32).map(|x| u32::from(alive(left + x, y)) << x).sum();
+    [(0, 0), (32, 0), (0, 32), (32, 32)]
+        .map(|(left, top)| Leaf(std::array::from_fn(|y| row(left, top + y as i64))))
+}
+
+/// Every instruction set that this processor has, and every width of vector on any processor.
+#[test]
+fn every_kernel_equals_the_naive_grid() {
+    for seed in 0..40 {
+        let mut dice = Dice::new(seed);
+        let (rule, generations) = (dice.rule(), dice.pick(&[1, 2, 7, 16]));
+        let (mut inputs, mut expected) = (Vec::new(), Vec::new());
+        for _ in 0..dice.pick(&[1, 2, 3, 5, 11]) {
+            let cells =
+                (0..64 * 64).map(|place| (place % 64, place / 64)).filter(|_| dice.below(5) < 2).collect();
+            let mut grid = Grid { cells, rule: rule.clone(), edges: None };
+            inputs.push(leaves(|x, y| grid.cells.contains(&(x, y))));
+            grid.step(generations as u64);
+            expected.push(leaves(|x, y| grid.cells.contains(&(x + 16, y + 16)))[0]);
+        }
+        let blocks: Vec<Block<'_>> = inputs.iter().map(<[Leaf; 4]>::each_ref).collect();
+        let (logic, scratch) = (&Logic::new(&rule), &mut Scratch::default());
+        let mut check = |name: &str, run: &dyn Fn(Job<'_>)| {
+            let mut centres = vec![Leaf::EMPTY; blocks.len()];
+            run(Job { logic, blocks: &blocks, walls: &[], generations, centres: &mut centres, scratch });
+            assert!(centres == expected, "{name} under {rule}, seed {seed}");
+        };
+        check("4 lanes", &|job| job.run::<4>());
+        check("8 lanes", &|job| job.run::<8>());
+        for simd in Simd::available() {
+            check(simd.name(), &|job| {
+                Kernel::new(&rule, simd).step(job.blocks, &[], generations, job.centres, job.scratch)
+            });
+        }
+    }
+}
+
+#[test]
+fn circuits_compute_their_whole_table() {
+    use crate::rule::{MOORE, Table};
+    let mut dice = Dice::new(1);
+    let random: Vec<bool> = (0..512).map(|_| dice.below(2) == 0).collect();
+    let odd_ones = [
+        Table::default(),
+        Table::from_fn(|cells| cells == 511),
+        Table::from_fn(|cells| cells > 0 && random[cells]),
+    ];
+    for table in odd_ones.into_iter().chain((0..20).map(|_| *dice.rule().table())) {
+        let (gates, output) = synthesis::gates_for(&table);
+        for cells in 0..512 {
+            let count = (cells & MOORE).count_ones();
+            let mut signals: Vec<bool> = (0..9)
+                .map(|cell| cells & 256 >> cell != 0)
+                .chain((0..3).map(|bit| count >> bit & 1 == 1))
+                .collect();
+            for gate in &gates {
+                let [a, b, c] = gate.inputs.map(|signal| signals[signal]);
+                signals.push(gate.operation.apply(a, b, c));
+            }
+            assert_eq!(signals[output], table.contains(cells));
+        }
+    }
+}

@@ -1,0 +1,156 @@
+//! A scene as lines of text.
+
+use std::fmt::Write;
+
+use unicode_width::UnicodeWidthStr;
+
+use super::scene::{Dot, Scene};
+use super::theme::{Dots, EDGE, Look, Rgb};
+
+/// What a terminal can show.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Medium {
+    pub colour: bool,
+    pub unicode: bool,
+}
+
+/// One line, which sends a colour only when it changes.
+struct Line {
+    text: String,
+    colour: bool,
+    pen: [Option<u8>; 2],
+}
+
+impl Line {
+    fn new(medium: Medium) -> Self {
+        Self { text: String::new(), colour: medium.colour, pen: [None; 2] }
+    }
+
+    fn set_pen(&mut self, foreground: Option<Rgb>, background: Option<Rgb>) {
+        let wanted = [foreground, background].map(|colour| colour.filter(|_| self.colour).map(palette_index));
+        for ((pen, wanted), layer) in self.pen.iter_mut().zip(wanted).zip([3, 4]) {
+            if std::mem::replace(pen, wanted) != wanted {
+                let _ = match wanted {
+                    Some(index) => write!(self.text, "\x1b[{layer}8;5;{index}m"),
+                    None => write!(self.text, "\x1b[{layer}9m"),
+                };
+            }
+        }
+    }
+
+    fn put(&mut self, glyph: char, foreground: Option<Rgb>, background: Option<Rgb>) {
+        if glyph != ' ' || self.pen[1].is_some() {
+            self.set_pen(foreground, background);
+        }
+        self.text.push(glyph);
+    }
+
+    /// Fills two columns, whatever the glyph's own width.
+    fn put_wide(&mut self, glyph: &str, foreground: Option<Rgb>) {
+        self.set_pen(foreground, None);
+        self.text.push_str(glyph);
+        if glyph.width() < 2 {
+            self.text.push(' ');
+        }
+    }
+
+    fn finish(mut self) -> String {
+        self.set_pen(None, None);
+        self.text
+    }
+}
+
+/// The nearest of the 256 colours that nearly every terminal has.
+fn palette_index([red, green, blue]: Rgb) -> u8 {
+    if red == green && green == blue && (8..=238).contains(&red) {
+        return 232 + (red - 8) / 10;
+    }
+    let level = |channel: u8| if channel < 48 { 0 } else { (channel.saturating_sub(35) / 40).max(1) };
+    16 + 36 * level(red) + 6 * level(green) + level(blue)
+}
+
+fn pick<T: Copy>(ramp: &[T], shade: f64) -> T {
+    ramp[((shade * ramp.len() as f64) as usize).min(ramp.len() - 1)]
+}
+
+/// Draws `scene` and the edges in it. Every line has the same width.
+pub fn draw(scene: &Scene, look: &Look, dots: Dots, medium: Medium) -> Vec<String> {
+    let (across, down, columns) = dots.tile();
+    let (tiles, border) = (scene.view.width.div_ceil(across), scene.border);
+    let [top_left, top_right, bottom_left, bottom_right, level, upright] =
+        match (medium.unicode, border.walls) {
+            (true, true) => ['┏', '┓', '┗', '┛', '━', '┃'],
+            (true, false) => ['╭', '╮', '╰', '╯', '╌', '╎'],
+            (false, true) => ['+', '+', '+', '+', '-', '|'],
+            (false, false) => ['+', '+', '+', '+', '~', ':'],
+        };
+    let framed = |ends: [char; 2], fill: &dyn Fn(&mut Line, usize)| {
+        let mut line = Line::new(medium);
+        if border.left {
+            line.put(ends[0], Some(EDGE), None);
+        }
+        (0..tiles).for_each(|tile| fill(&mut line, tile * across));
+        if border.right {
+            line.put(ends[1], Some(EDGE), None);
+        }
+        line.finish()
+    };
+    let edge = |ends: [char; 2]| {
+        framed(ends, &|line, _| (0..columns).for_each(|_| line.put(level, Some(EDGE), None)))
+    };
+    let rows = (0..scene.view.height).step_by(down).map(|y| {
+        framed([upright; 2], &|line, x| match dots {
+            Dots::Glyphs => draw_glyph(line, scene.dot(x, y), scene.is_exact(), look),
+            Dots::HalfBlocks => draw_half_blocks(line, [scene.dot(x, y), scene.dot(x, y + 1)], look),
+            Dots::Braille => draw_braille(line, |dx, dy| scene.dot(x + dx, y + dy), look),
+        })
+    });
+    let (top, bottom) = (
+        border.top.then(|| edge([top_left, top_right])),
+        border.bottom.then(|| edge([bottom_left, bottom_right])),
+    );
+    top.into_iter().chain(rows).chain(bottom).collect()
+}
+
+fn draw_glyph(line: &mut Line, dot: Dot, exact: bool, look: &Look) {
+    let glyph = match dot {
+        Dot::Dead if exact || look.dead.is_some() => look.dead(),
+        Dot::Dead => " ",
+        Dot::Live(shade) if !exact && look.live.is_none() => pick(look.theme.shades, shade),
+        Dot::Born if !line.colour => "+",
+        Dot::Died if !line.colour => "x",
+        Dot::Died => look.theme.shades[0],
+        Dot::Live(_) | Dot::Born => look.live(),
+    };
+    line.put_wide(glyph, dot.colour(look.theme).or(Some(EDGE)));
+}
+
+fn draw_half_blocks(line: &mut Line, dots: [Dot; 2], look: &Look) {
+    let colours = dots.map(|dot| dot.colour(look.theme).filter(|_| line.colour || dot != Dot::Died));
+    match (colours, dots) {
+        ([None, None], _) => line.put(' ', None, None),
+        ([upper, None], _) => line.put('▀', upper, None),
+        ([None, lower], _) => line.put('▄', lower, None),
+        (_, [Dot::Live(upper), Dot::Live(lower)]) if !line.colour => {
+            line.put(pick(&['░', '▒', '▓', '█'], (upper + lower) / 2.0), None, None)
+        }
+        ([upper, lower], _) if !line.colour || upper.map(palette_index) == lower.map(palette_index) => {
+            line.put('█', upper, None)
+        }
+        ([upper, lower], _) => line.put('▀', upper, lower),
+    }
+}
+
+fn draw_braille(line: &mut Line, dot: impl Fn(usize, usize) -> Dot, look: &Look) {
+    /// Unicode's order of the dots.
+    const PLACES: [(usize, usize); 8] = [(0, 0), (0, 1), (0, 2), (1, 0), (1, 1), (1, 2), (0, 3), (1, 3)];
+    let (mut raised, mut strongest) = (0, 0.0f64);
+    for (bit, (x, y)) in PLACES.into_iter().enumerate() {
+        if let Dot::Live(shade) = dot(x, y) {
+            raised |= 1 << bit;
+            strongest = strongest.max(shade);
+        }
+    }
+    let glyph = char::from_u32(0x2800 + raised).filter(|_| raised != 0).unwrap_or(' ');
+    line.put(glyph, Some(look.theme.colours.shaded(strongest)), None);
+}

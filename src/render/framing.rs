@@ -1,0 +1,161 @@
+//! Choosing where to look, and at what scale.
+
+use num_bigint::{BigInt, BigUint};
+use num_integer::Integer;
+use num_traits::ToPrimitive;
+
+use crate::error::Result;
+use crate::geometry::{Point, Rect};
+use crate::tree::{Raster, Viewport};
+use crate::world::World;
+
+/// Scales that we choose keep this many bits, so that dots line up with nodes and are quick to fill.
+const ZOOM_BITS: u64 = 3;
+
+/// The side, in dots, of the rough pictures in which the main body of a world is sought.
+const SURVEY_DOTS: usize = 64;
+
+/// A body ends where this many of those dots are empty.
+const GAP_DOTS: usize = 2;
+
+/// Where the user asked to look.
+#[derive(Clone, Debug, Default)]
+pub struct Aim {
+    pub centre: Option<Point>,
+    pub zoom: Option<BigUint>,
+    /// Leave nothing out.
+    pub all: bool,
+}
+
+impl Aim {
+    pub fn is_automatic(&self) -> bool {
+        self.centre.is_none() && self.zoom.is_none()
+    }
+
+    /// A viewport of `dots`, aimed so. What the user left open is chosen to suit `subject`.
+    pub fn viewport(&self, subject: &Rect, dots: (usize, usize)) -> Viewport {
+        let zoom = self
+            .zoom
+            .clone()
+            .unwrap_or_else(|| if self.centre.is_some() { 1u8.into() } else { zoom_to_fit(subject, dots) });
+        around(&self.centre.clone().unwrap_or_else(|| subject.centre()), zoom, dots)
+    }
+}
+
+/// A viewport whose middle dot holds `centre`.
+pub fn around(centre: &Point, zoom: BigUint, (width, height): (usize, usize)) -> Viewport {
+    let corner = Rect::around(centre, &zoom * width, &zoom * height).corner();
+    let dropped = alignment_bits(&zoom).min(zoom.trailing_zeros().unwrap_or(0));
+    Viewport {
+        corner: Point::new(corner.x >> dropped << dropped, corner.y >> dropped << dropped),
+        zoom,
+        width,
+        height,
+    }
+}
+
+fn alignment_bits(zoom: &BigUint) -> u64 {
+    zoom.bits().saturating_sub(ZOOM_BITS + 1)
+}
+
+/// The finest handy scale at which `area` fits in `dots`.
+pub fn zoom_to_fit(area: &Rect, dots: (usize, usize)) -> BigUint {
+    let mut zoom =
+        area.width.div_ceil(&dots.0.into()).max(area.height.div_ceil(&dots.1.into())).max(1u8.into());
+    loop {
+        let unit = BigUint::from(1u8) << alignment_bits(&zoom);
+        zoom = zoom.next_multiple_of(&unit);
+        if around(&area.centre(), zoom.clone(), dots).area().contains(area) {
+            return zoom;
+        }
+        zoom += unit;
+    }
+}
+
+/// The part of `view` that holds `area`, with a dot to spare where there is room.
+pub fn tightened(view: &Viewport, area: &Rect) -> Viewport {
+    let (start, end) = (view.corner.to(&area.corner()), view.corner.to(&area.end()));
+    let zoom = BigInt::from(view.zoom.clone());
+    let span = |start: BigInt, end: BigInt, dots: usize| {
+        let first = (start / &zoom).to_usize().unwrap_or(0).saturating_sub(1);
+        (first, (end.div_ceil(&zoom).to_usize().unwrap_or(dots) + 1).min(dots).saturating_sub(first))
+    };
+    let ((x, width), (y, height)) = (span(start.x, end.x, view.width), span(start.y, end.y, view.height));
+    Viewport { corner: view.cells_of(x, y, 1, 1).corner(), zoom: view.zoom.clone(), width, height }
+}
+
+/// What a picture of `dots` should frame: a bounded world whole, unless that would hide its cells;
+/// else the cells, without a few far-off ones that would shrink the rest to a speck.
+pub fn subject(world: &World, all: bool, dots: (usize, usize)) -> Result<Rect> {
+    let origin = Rect::around(&Point::default(), 1u8, 1u8);
+    let body = if all { world.clone() } else { main_body(world, dots)? };
+    let cells = body.bounds().unwrap_or(&origin);
+    let whole = world.edges().map(|edges| edges.area(cells));
+    let suits =
+        |whole: &Rect| all || body.is_empty() || zoom_to_fit(whole, dots) <= zoom_to_fit(cells, dots) * 4u8;
+    Ok(whole.filter(suits).unwrap_or_else(|| cells.clone()))
+}
+
+/// The world without its stragglers.
+pub fn main_body(world: &World, dots: (usize, usize)) -> Result<World> {
+    let mut body = world.clone();
+    while let Some(bounds) = body.bounds().filter(|bounds| zoom_to_fit(bounds, dots).bits() > 1) {
+        let survey = survey(bounds);
+        let (x, y, width, height) = densest_cluster(&body.raster(&survey));
+        let region = survey.cells_of(x, y, width, height);
+        if region.longer_side() * 3u8 > *bounds.longer_side() {
+            break;
+        }
+        let cluster = body.cropped(&region)?;
+        if cluster.population() * 2u8 <= *world.population() {
+            break;
+        }
+        body = cluster;
+    }
+    Ok(body)
+}
+
+fn survey(area: &Rect) -> Viewport {
+    Aim::default().viewport(area, (SURVEY_DOTS, SURVEY_DOTS))
+}
+
+fn densest_dot(raster: &Raster) -> (usize, usize) {
+    let densest = raster.densities.iter().copied().fold(0.0, f64::max);
+    // Among equals take the middle one, whatever order their sums were rounded in.
+    let places: Vec<usize> =
+        (0..raster.densities.len()).filter(|&place| raster.densities[place] >= densest * 0.999).collect();
+    let place = places[places.len() / 2];
+    (place % raster.width, place / raster.width)
+}
+
+/// The left, top, width and height of the dots that hang together with the densest.
+fn densest_cluster(raster: &Raster) -> (usize, usize, usize, usize) {
+    let (x, y) = densest_dot(raster);
+    let mut cluster = (x, y, x, y);
+    loop {
+        let (left, top, right, bottom) = cluster;
+        for y in top.saturating_sub(GAP_DOTS)..=bottom + GAP_DOTS {
+            for x in (left.saturating_sub(GAP_DOTS)..=right + GAP_DOTS).filter(|&x| raster.at(x, y) > 0.0) {
+                cluster = (cluster.0.min(x), cluster.1.min(y), cluster.2.max(x), cluster.3.max(y));
+            }
+        }
+        if cluster == (left, top, right, bottom) {
+            return (left, top, right - left + 1, bottom - top + 1);
+        }
+    }
+}
+
+/// A place within `area` where live cells crowd, if it has any.
+pub fn busy_place(world: &World, area: &Rect) -> Result<Option<Point>> {
+    let mut part = world.cropped(area)?;
+    // Each round narrows the search 64 times. In a vast even pattern any live cell will do.
+    for _ in 0..12 {
+        let Some(bounds) = part.bounds().filter(|bounds| *bounds.longer_side() > 24u8.into()) else {
+            return Ok(part.bounds().map(Rect::centre));
+        };
+        let survey = survey(bounds);
+        let (x, y) = densest_dot(&part.raster(&survey));
+        part = part.cropped(&survey.cells_of(x, y, 1, 1))?;
+    }
+    part.first_cell()
+}

@@ -1,0 +1,121 @@
+//! Scenes as PNG pictures and GIF animations.
+
+use std::io::Write;
+
+use super::scene::{Dot, Scene};
+use super::theme::{BORN, DIED, EDGE, Rgb, Theme};
+use crate::error::{Error, ErrorKind, Result};
+
+/// The palette: these four, then the shades of live dots.
+const BACKGROUND: u8 = 0;
+const EDGE_INDEX: u8 = 1;
+const BORN_INDEX: u8 = 2;
+const DIED_INDEX: u8 = 3;
+const FIRST_SHADE: u8 = 4;
+const SHADES: u8 = 28;
+
+/// From this many pixels to a dot, cells are drawn apart.
+const GRID_SCALE: usize = 5;
+
+/// The size of an image, and of the dots in it.
+#[derive(Clone, Copy, Debug)]
+pub struct Sheet {
+    pub width: usize,
+    pub height: usize,
+    /// Pixels to a dot, each way.
+    pub scale: usize,
+    /// The dots of the viewport, which lies in the middle of the image.
+    pub dots: (usize, usize),
+    pub theme: &'static Theme,
+}
+
+impl Sheet {
+    fn palette(&self) -> Vec<u8> {
+        let colours = &self.theme.colours;
+        let shades = (0..SHADES).map(|shade| colours.shaded(f64::from(shade) / f64::from(SHADES - 1)));
+        let fixed: [Rgb; FIRST_SHADE as usize] = [colours.background, EDGE, BORN, DIED];
+        fixed.into_iter().chain(shades).flatten().collect()
+    }
+
+    fn pixels(&self, scene: &Scene) -> Vec<u8> {
+        let mut pixels = vec![BACKGROUND; self.width * self.height];
+        let mut fill = |left: usize, top: usize, width: usize, height: usize, index: u8| {
+            for row in pixels.chunks_mut(self.width).skip(top).take(height) {
+                row.iter_mut().skip(left).take(width).for_each(|pixel| *pixel = index);
+            }
+        };
+        let left = self.width.saturating_sub(self.dots.0 * self.scale) / 2 + scene.inset.0 * self.scale;
+        let top = self.height.saturating_sub(self.dots.1 * self.scale) / 2 + scene.inset.1 * self.scale;
+        let (width, height, border) =
+            (scene.view.width * self.scale, scene.view.height * self.scale, scene.border);
+        let (outer_left, outer_top) = (left.saturating_sub(1), top.saturating_sub(1));
+        let edges = [
+            (border.left, outer_left, outer_top, 1, height + 2),
+            (border.right, left + width, outer_top, 1, height + 2),
+            (border.top, outer_left, outer_top, width + 2, 1),
+            (border.bottom, outer_left, top + height, width + 2, 1),
+        ];
+        for (_, x, y, width, height) in edges.into_iter().filter(|edge| edge.0) {
+            fill(x, y, width, height, EDGE_INDEX);
+        }
+        let side = self.scale - usize::from(self.scale >= GRID_SCALE);
+        for y in 0..scene.view.height {
+            for x in 0..scene.view.width {
+                let index = match scene.dot(x, y) {
+                    Dot::Dead => continue,
+                    Dot::Born => BORN_INDEX,
+                    Dot::Died => DIED_INDEX,
+                    Dot::Live(shade) => FIRST_SHADE + (shade * f64::from(SHADES - 1)).round() as u8,
+                };
+                fill(left + x * self.scale, top + y * self.scale, side, side, index);
+            }
+        }
+        pixels
+    }
+
+    pub fn write_png(&self, scene: &Scene, out: &mut dyn Write) -> Result<()> {
+        write_png(self.width, self.height, self.palette(), &self.pixels(scene), out)
+    }
+
+    /// Writes frames until `next` has no more. `delay` is in hundredths of a second.
+    pub fn write_gif(
+        &self,
+        delay: u16,
+        mut next: impl FnMut() -> Result<Option<Scene>>,
+        out: &mut dyn Write,
+    ) -> Result<()> {
+        let (width, height) = (self.width as u16, self.height as u16);
+        let mut encoder = gif::Encoder::new(out, width, height, &self.palette()).map_err(failed)?;
+        encoder.set_repeat(gif::Repeat::Infinite).map_err(failed)?;
+        while let Some(scene) = next()? {
+            let frame = gif::Frame {
+                width,
+                height,
+                delay,
+                buffer: self.pixels(&scene).into(),
+                ..gif::Frame::default()
+            };
+            encoder.write_frame(&frame).map_err(failed)?;
+        }
+        encoder.into_inner().map(drop).map_err(failed)
+    }
+}
+
+/// `palette` holds red, green and blue for each index in `pixels`.
+pub fn write_png(
+    width: usize,
+    height: usize,
+    palette: Vec<u8>,
+    pixels: &[u8],
+    out: &mut dyn Write,
+) -> Result<()> {
+    let mut encoder = png::Encoder::new(out, width as u32, height as u32);
+    encoder.set_color(png::ColorType::Indexed);
+    encoder.set_palette(palette);
+    let mut writer = encoder.write_header().map_err(failed)?;
+    writer.write_image_data(pixels).and_then(|()| writer.finish()).map_err(failed)
+}
+
+fn failed(error: impl std::fmt::Display) -> Error {
+    Error::new(ErrorKind::Io, error.to_string())
+}

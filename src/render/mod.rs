@@ -1,0 +1,26 @@
+//! Worlds as text and as pictures.
+
+mod canvas;
+pub mod framing;
+mod image;
+mod scene;
+mod theme;
+
+pub use canvas::{Medium, draw};
+pub use image::Sheet;
+pub use scene::Scene;
+pub use theme::{ASCII, Dots, Look, THEMES};
+
+/// `values` as a row of bars, scaled between the least and the greatest.
+pub fn sparkline(values: &[f64], medium: Medium) -> String {
+    let bars: &[char] = if medium.unicode {
+        &['▁', '▂', '▃', '▄', '▅', '▆', '▇', '█']
+    } else {
+        &['_', '.', '-', '~', '^']
+    };
+    let (least, greatest) = values
+        .iter()
+        .fold((f64::MAX, f64::MIN), |(least, greatest), &value| (least.min(value), greatest.max(value)));
+    let height = |value: f64| if greatest > least { (value - least) / (greatest - least) } else { 0.0 };
+    values.iter().map(|&value| bars[(height(value) * (bars.len() - 1) as f64).round() as usize]).collect()
+}

@@ -1,0 +1,209 @@
+//! Rules, the edges of bounded worlds, and how both are spelled.
+
+mod counts;
+mod edges;
+mod map;
+mod table;
+#[cfg(test)]
+mod tests;
+
+use std::fmt;
+use std::sync::Arc;
+
+use counts::Problem;
+pub use edges::{Edges, MAX_SIDE, Surface};
+pub use table::{CENTRE, MOORE, Table};
+
+use crate::error::{Error, Result, invalid};
+use crate::geometry::Orientation;
+use crate::text::{quoted, strip_prefix_ignoring_case, suggestion};
+
+/// Rules that are known by name.
+pub const NAMED_RULES: [(&str, &str); 19] = [
+    ("Life", "B3/S23"),
+    ("HighLife", "B36/S23"),
+    ("DayAndNight", "B3678/S34678"),
+    ("Seeds", "B2/S"),
+    ("LifeWithoutDeath", "B3/S012345678"),
+    ("Morley", "B368/S245"),
+    ("tlife", "B3/S2-i34q"),
+    ("LeapLife", "B2n3/S23-q"),
+    ("2x2", "B36/S125"),
+    ("Maze", "B3/S12345"),
+    ("Mazectric", "B3/S1234"),
+    ("Coral", "B3/S45678"),
+    ("Diamoeba", "B35678/S5678"),
+    ("Anneal", "B4678/S35678"),
+    ("Replicator", "B1357/S1357"),
+    ("DryLife", "B37/S23"),
+    ("EightLife", "B3/S238"),
+    ("PedestrianLife", "B38/S23"),
+    ("AntiLife", "B0123478/S01234678"),
+];
+
+const OTHER_NAMES: [(&str, &str); 5] = [
+    ("Conway", "Life"),
+    ("ConwaysLife", "Life"),
+    ("DayNight", "DayAndNight"),
+    ("Move", "Morley"),
+    ("Flakes", "LifeWithoutDeath"),
+];
+
+/// A two-state rule on the 3×3 neighbourhood, under which empty space stays empty.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Rule {
+    table: Table,
+    spelling: Arc<str>,
+}
+
+impl Rule {
+    pub fn life() -> Self {
+        let table = Table::from_fn(|cells| {
+            matches!(((cells & MOORE).count_ones(), cells & CENTRE), (3, _) | (2, CENTRE))
+        });
+        Self { table, spelling: "B3/S23".into() }
+    }
+
+    /// The neighbourhoods whose middle cell is alive in the next generation.
+    pub fn table(&self) -> &Table {
+        &self.table
+    }
+
+    /// Whether the rule, however it is spelled, behaves as Conway's.
+    pub fn is_life(&self) -> bool {
+        self.table == Self::life().table
+    }
+
+    /// Whether patterns turned this way evolve as they did before.
+    pub fn is_symmetric_under(&self, orientation: Orientation) -> bool {
+        (0..512).all(|cells| {
+            self.table.contains(cells) == self.table.contains(table::oriented(cells, orientation))
+        })
+    }
+
+    pub fn common_name(&self) -> Option<&'static str> {
+        NAMED_RULES.iter().find(|(_, spelling)| **spelling == *self.spelling).map(|&(name, _)| name)
+    }
+
+    fn parse(text: &str) -> Result<Self> {
+        let wrong = |why: String| invalid!("{} is not a rule: {why}", quoted(text));
+        let (table, spelling) = match strip_prefix_ignoring_case(text, "MAP") {
+            Some(code) => map::parse(code).map_err(wrong)?,
+            None => match counts::parse(spelling_of(text).unwrap_or(text)) {
+                Ok(parsed) => parsed,
+                Err(problem) => {
+                    return Err(match (unsupported_family(text), problem) {
+                        (Some(family), _) => unsupported(text, family),
+                        (None, Problem::Wrong(why)) => wrong(why),
+                        (None, Problem::Unrecognised) => unknown(text),
+                    });
+                }
+            },
+        };
+        let table = match (table.contains(0), table.contains(511)) {
+            (false, _) => table,
+            // The background comes alive and stays so. The cells are then its holes.
+            (true, true) => Table::from_fn(|cells| !table.contains(511 - cells)),
+            (true, false) => {
+                return Err(unsupported(text, "a B0 rule without S8, whose whole background flashes"));
+            }
+        };
+        Ok(Self { table, spelling: spelling.into() })
+    }
+}
+
+impl fmt::Display for Rule {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.spelling)
+    }
+}
+
+fn spelling_of(name: &str) -> Option<&'static str> {
+    let bare = |name: &str| name.replace('&', "and").replace([' ', '-', '_', '\''], "").to_lowercase();
+    let find = |names: &[(&str, &'static str)], name: &str| {
+        names.iter().find(|(known, _)| bare(known) == bare(name)).map(|entry| entry.1)
+    };
+    find(&NAMED_RULES, find(&OTHER_NAMES, name).unwrap_or(name))
+}
+
+fn unsupported_family(text: &str) -> Option<&'static str> {
+    let text = text.to_ascii_lowercase();
+    let numbered = |letter: char| {
+        text.strip_prefix(letter).filter(|rest| rest.starts_with(|c: char| c.is_ascii_digit()))
+    };
+    let tables = ["wireworld", "jvn29", "nobili32", "hutton32", "codd", "langton", "turmite"];
+    Some(match () {
+        () if numbered('r').is_some_and(|rest| rest.contains(',')) || text.split(',').count() == 5 => {
+            "a Larger than Life rule"
+        }
+        () if text.matches('/').count() == 2 || numbered('g').is_some() => {
+            "a Generations rule, with more than two states"
+        }
+        () if numbered('w').is_some_and(|rest| rest.parse::<u32>().is_ok()) => "a one-dimensional rule",
+        () if text.ends_with("investigator") => "an Investigator rule, with more than two states",
+        () if tables.iter().any(|name| text.starts_with(name)) => "a rule table",
+        () => return None,
+    })
+}
+
+fn unsupported(text: &str, family: &str) -> Error {
+    invalid!(
+        "{} is {family}; lifeleap cannot run it (`help rule` lists what it can), but Golly can",
+        quoted(text)
+    )
+}
+
+fn unknown(text: &str) -> Error {
+    let fallback = "spell one like B3/S23 (`help rule` has more); rule tables are not supported";
+    invalid!(
+        "{} is not a rule that lifeleap knows; {}",
+        quoted(text),
+        suggestion(text, NAMED_RULES.map(|(name, _)| name), fallback)
+    )
+}
+
+/// The states that a file may use, all but two of which only mark cells.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum States {
+    Two,
+    History,
+    Super,
+}
+
+/// A whole rule string, such as `B3/S23:T30,20` or `LifeHistory`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct RuleString {
+    pub rule: Rule,
+    pub states: States,
+    /// Whether there was a suffix, even one such as `:T0,0` that leaves the world unbounded.
+    pub has_suffix: bool,
+    pub edges: Option<Edges>,
+}
+
+impl RuleString {
+    pub fn life() -> Self {
+        Self { rule: Rule::life(), states: States::Two, has_suffix: false, edges: None }
+    }
+
+    pub fn parse(text: &str) -> Result<Self> {
+        const MAX_LENGTH: usize = 1000;
+        if text.len() > MAX_LENGTH {
+            return Err(unknown(text));
+        }
+        let (body, suffix) =
+            text.trim().split_once(':').map_or((text.trim(), None), |(body, suffix)| (body, Some(suffix)));
+        let marked = [("history", States::History), ("super", States::Super)].into_iter().find_map(
+            |(ending, states)| {
+                let (rule, rest) = body.split_at_checked(body.len().checked_sub(ending.len())?)?;
+                rest.eq_ignore_ascii_case(ending).then(|| Rule::parse(rule).ok().zip(Some(states)))?
+            },
+        );
+        let (rule, states) = marked.map_or_else(|| Rule::parse(body).map(|rule| (rule, States::Two)), Ok)?;
+        Ok(Self {
+            rule,
+            states,
+            has_suffix: suffix.is_some(),
+            edges: suffix.map(Edges::parse).transpose()?.flatten(),
+        })
+    }
+}

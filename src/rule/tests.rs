@@ -1,0 +1,94 @@
+use super::*;
+
+fn canonical(text: &str) -> String {
+    let parsed = RuleString::parse(text).unwrap();
+    format!("{}{}", parsed.rule, parsed.edges.map(|edges| edges.to_string()).unwrap_or_default())
+}
+
+#[test]
+fn every_spelling_has_one_canonical_form() {
+    for (spellings, expected) in [
+        (
+            &[
+                "B3/S23",
+                "b3s23",
+                "S23/B3",
+                "s23b3",
+                "23/3",
+                "b3_s23",
+                "B3/S32",
+                "life",
+                "Conway's Life",
+                "LifeHistory",
+                "B3/S23Super",
+            ][..],
+            "B3/S23",
+        ),
+        (&["/2", "B2/S", "B2", "seeds"], "B2/S"),
+        (&["Day & Night", "DayAndNight"], "B3678/S34678"),
+        (&["B3/S2aceknk34q", "B3/S2-i34q", "tlife"], "B3/S2-i34q"),
+        (&["B2cekin/S1ce", "B2-a/S1"], "B2-a/S1"),
+        (&["B2-aci/S", "B2ekn/S"], "B2ekn/S"),
+        (&["b2s34h", "34/2H"], "B2/S34H"),
+        (&["B2/S013v"], "B2/S013V"),
+        (&["B3/S23:t30", "Life:T30,30"], "B3/S23:T30,30"),
+        (&["B3/S23:K30,20"], "B3/S23:K30,20*"),
+        (&["B3/S23:K30*+5,20"], "B3/S23:K30*+1,20"),
+        (&["B3/S23:K31*+1,20"], "B3/S23:K31*,20"),
+        (&["B3/S23:T0,0"], "B3/S23"),
+        (&["B3/S23:T30,20-3"], "B3/S23:T30,20-3"),
+    ] {
+        spellings.iter().for_each(|spelling| assert_eq!(canonical(spelling), expected, "{spelling}"));
+    }
+}
+
+#[test]
+fn other_spellings_of_life_behave_as_life() {
+    let map = "MAPARYXfhZofugWaH7oaIDogBZofuhogOiAaIDogIAAgAAWaH7oaIDogGiA6ICAAIAAaIDogIAAgACAAIAAAAAAAA==";
+    for text in [map, "B0123478/S01234678", "B3aceijknqry/S2aceikn3"] {
+        assert!(RuleString::parse(text).unwrap().rule.is_life(), "{text}");
+    }
+}
+
+#[test]
+fn the_letters_of_each_count_share_out_its_neighbourhoods() {
+    for (count, letters) in
+        (1..=7).zip(["ce", "aceikn", "aceijknqry", "aceijknqrtwyz", "aceijknqry", "aceikn", "ce"])
+    {
+        let table = |text: String| *RuleString::parse(&text).unwrap().rule.table();
+        let parts: Vec<Table> = letters.chars().map(|letter| table(format!("B{count}{letter}/S"))).collect();
+        let whole = table(format!("B{count}/S"));
+        assert_eq!(parts.iter().fold(Table::default(), |all, &part| all | part), whole);
+        assert_eq!(parts.iter().map(Table::len).sum::<u32>(), whole.len());
+    }
+}
+
+#[test]
+fn other_rules_are_refused_by_name() {
+    for (text, reason) in [
+        ("345/2/4", "Generations"),
+        ("B2/S345/C4", "Generations"),
+        ("g4b2s345", "Generations"),
+        ("R5,C0,M1,S34..58,B34..45,NM", "Larger than Life"),
+        ("W30", "one-dimensional"),
+        ("WireWorld", "rule table"),
+        ("B3/S23Investigator", "Investigator"),
+        ("B03/S23", "B0"),
+        ("Lfie", "did you mean `Life`"),
+        ("B9/S", "only 8"),
+        ("B5/SV", "only 4"),
+        ("B2z/S", "not `z`"),
+        ("B2a/SH", "letters"),
+        ("MAPabc", "86, 22 or 6"),
+        ("B3/B3", "not a rule"),
+        ("", "not a rule"),
+        ("B3/S23:T3000000000", "stops at"),
+        ("B3/S23:S5,6", "square"),
+        ("B3/S23:K0,5", "unbounded"),
+        ("B3/S23:T5+1,5+1", "one pair"),
+        ("B3/S23:", "not a grid"),
+    ] {
+        let message = RuleString::parse(text).unwrap_err().to_string();
+        assert!(message.contains(reason), "{text}: {message}");
+    }
+}

@@ -1,0 +1,78 @@
+//! `patterns` and `info`.
+
+use serde_json::json;
+
+use super::{Context, spell_rule, spell_size};
+use crate::catalog::{CLASSICS, Classic};
+use crate::error::{Result, invalid};
+use crate::number::counted;
+use crate::shell::reply::Reply;
+use crate::text::{quoted, suggestion};
+
+impl Context<'_> {
+    pub(super) fn patterns(&self, word: &str) -> Result<Reply> {
+        let lower = word.to_lowercase();
+        let singular = lower.strip_suffix('s').unwrap_or(&lower);
+        let matches = |classic: &&Classic| {
+            classic.kind.contains(singular)
+                || [classic.name, classic.title(), classic.discoverer()]
+                    .iter()
+                    .any(|text| text.to_lowercase().contains(&lower))
+        };
+        let found: Vec<&Classic> = CLASSICS.iter().filter(matches).collect();
+        if found.is_empty() {
+            let words = CLASSICS.iter().flat_map(|classic| [classic.name, classic.kind]);
+            return Err(invalid!(
+                "no built-in pattern matches {}; {}",
+                quoted(word),
+                suggestion(word, words, "`patterns` lists them all")
+            ));
+        }
+        let row = |label: String, width: usize, text: &str| {
+            let indent = " ".repeat(width);
+            self.wrapped(&format!("{indent}{text}"), &indent).replacen(&indent, &label, 1)
+        };
+        let mut reply = Reply::default();
+        if word.is_empty() {
+            let kinds = found.iter().enumerate().filter(|(place, classic)| {
+                found[..*place].iter().all(|earlier| earlier.kind != classic.kind)
+            });
+            for (_, Classic { kind, .. }) in kinds {
+                let names: Vec<&str> = found
+                    .iter()
+                    .filter(|classic| classic.kind == *kind)
+                    .map(|classic| classic.name)
+                    .collect();
+                reply = reply.line(row(self.medium.strong(format!("{kind:12}")), 12, &names.join(", ")));
+            }
+            let [load, search] = ["load acorn", "patterns gun"].map(|command| self.medium.inline_code(command));
+            reply = reply.line(format!("\nTry {load}, or read about some with {search}."));
+        } else {
+            let width = found.iter().map(|classic| classic.name.len() + 2).max().unwrap_or(0);
+            reply = reply.lines(found.iter().map(|classic| {
+                row(self.medium.code(format!("{:width$}", classic.name)), width, classic.summary())
+            }));
+        }
+        let entry = |classic: &&Classic| json!({ "name": classic.name, "kind": classic.kind, "title": classic.title(), "author": classic.discoverer(), "summary": classic.summary() });
+        Ok(reply.field("patterns", found.iter().map(entry).collect::<Vec<_>>()))
+    }
+
+    pub(super) fn info(&mut self, name: &str) -> Result<Reply> {
+        let (world, about) = match name {
+            "" => (self.current_run().start.clone(), self.about_the_run()),
+            name => self.find_pattern(name, None).map(|found| (found.pattern.cells, found.pattern.about))?,
+        };
+        let size = world.bounds().map(|bounds| format!(" in {}", spell_size(bounds))).unwrap_or_default();
+        Ok(Reply::saying(self.medium.strong(about.name.as_deref().unwrap_or("An unnamed pattern")))
+            .lines(&about.author)
+            .lines(about.comments().iter().map(|comment| self.wrapped(comment, "")))
+            .line(self.medium.faint(format!(
+                "{}{size}, under {}",
+                counted(world.population(), "cell"),
+                spell_rule(&world)
+            )))
+            .field("name", about.name.clone())
+            .field("author", about.author.clone())
+            .field("comments", about.comments()))
+    }
+}

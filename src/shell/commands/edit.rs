@@ -1,0 +1,95 @@
+//! `cell`, `place`, `erase`, `crop`, `clear`, `move`, `rotate` and `flip`.
+
+use super::{Context, spell_place, spell_size};
+use crate::error::Result;
+use crate::geometry::{Orientation, Point, Rect};
+use crate::number::counted;
+use crate::shell::grammar::{Area, Placement, Switch};
+use crate::shell::reply::Reply;
+use crate::tree::Combination;
+use crate::world::World;
+
+impl Context<'_> {
+    pub(super) fn cell(&mut self, place: &Point, state: Option<Switch>) -> Result<Reply> {
+        self.check_inside(place)?;
+        let alive = state.map_or_else(|| !self.world().is_alive_at(place), |state| state == Switch::On);
+        let combination = if alive { Combination::Add } else { Combination::Remove };
+        self.edit(|world| world.painted(&Rect::new(place.clone(), 1u8, 1u8), combination))?;
+        let state = if alive { "on" } else { "off" };
+        Ok(self.edited(format!("The cell at {} is {state}", spell_place(place))).field("alive", alive))
+    }
+
+    pub(super) fn place(&mut self, placement: &Placement) -> Result<Reply> {
+        let corner = placement.corner.point();
+        self.check_inside(&corner)?;
+        let found = self.find_pattern(&placement.pattern, None)?;
+        let rule = self.world().rule().clone();
+        if let Some(own) = found.pattern.rule.as_ref().filter(|own| own.rule.table() != rule.table()) {
+            self.warn(&format!(
+                "{} was made for {}, and will run under {rule} here",
+                found.title(),
+                own.rule
+            ));
+        }
+        for note in &found.pattern.notes {
+            self.warn(&format!("{}: {note}", found.title()));
+        }
+        let (task, phase) = (self.task, placement.phase.clone().unwrap_or_default());
+        let [turn, flip] = [placement.rotate.map(Into::into), placement.flip.map(Into::into)]
+            .map(|given| given.unwrap_or(Orientation::IDENTITY));
+        self.edit(|world| {
+            let piece = found.pattern.cells.clone().with_rule(rule.clone()).after(phase.clone(), task)?;
+            let piece = piece.placed(turn, &corner)?.placed(flip, &corner)?.wrapped(world.edges())?;
+            world.combined(Combination::Add, &piece)
+        })?;
+        Ok(self.edited(format!("Placed {} at {}", found.title(), spell_place(&corner))))
+    }
+
+    pub(super) fn erase(&mut self, area: &Area) -> Result<Reply> {
+        let area = self.rectangle(area)?;
+        self.remove(|world| world.combined(Combination::Remove, &world.cropped(&area)?))
+    }
+
+    pub(super) fn crop(&mut self, area: &Area) -> Result<Reply> {
+        let area = self.rectangle(area)?;
+        self.remove(|world| world.cropped(&area))
+    }
+
+    pub(super) fn clear(&mut self) -> Result<Reply> {
+        self.remove(|world| world.combined(Combination::Remove, world))
+    }
+
+    pub(super) fn shift(&mut self, offset: &Point) -> Result<Reply> {
+        self.edit(|world| world.shifted(offset)?.wrapped(world.edges()))?;
+        Ok(self.edited(format!("Moved by {}", spell_place(offset))))
+    }
+
+    pub(super) fn turn(&mut self, orientation: Orientation) -> Result<Reply> {
+        self.edit(|world| {
+            let Some(bounds) = world.bounds() else { return Ok(world.clone()) };
+            let Rect { width, height, .. } = orientation.apply_to_rect(bounds, bounds);
+            world
+                .placed(orientation, &Rect::around(&bounds.centre(), width, height).corner())?
+                .wrapped(world.edges())
+        })?;
+        let mirrors = [Orientation::FLIP_X, Orientation::FLIP_Y].contains(&orientation);
+        Ok(self.edited(if mirrors { "Flipped" } else { "Rotated" }.into()))
+    }
+
+    fn rectangle(&self, area: &Area) -> Result<Rect> {
+        self.check_inside(&area.corner.point())?;
+        Ok(Rect::new(area.corner.point(), area.size.width.clone(), area.size.height.clone()))
+    }
+
+    fn remove(&mut self, change: impl Fn(&World) -> Result<World>) -> Result<Reply> {
+        let before = self.world().population().clone();
+        self.edit(change)?;
+        Ok(self.edited(format!("Removed {}", counted(before - self.world().population(), "cell"))))
+    }
+
+    fn edited(&self, what: String) -> Reply {
+        let size =
+            self.world().bounds().map(|bounds| format!(" in {}", spell_size(bounds))).unwrap_or_default();
+        self.report(format!("{what}. Now {}{size}.", self.cells()))
+    }
+}

@@ -1,0 +1,209 @@
+//! `load` and `random`: the commands that start afresh.
+
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+
+use super::{Context, expand_home, spell_edges, spell_rule, spell_size};
+use crate::catalog::{self, CLASSICS};
+use crate::error::{Error, Result, invalid};
+use crate::format::{self, About, Header, Pattern, Standing, apgcode};
+use crate::geometry::{Point, Rect, Size};
+use crate::number::brief;
+use crate::rule::RuleString;
+use crate::shell::grammar::{Load, Random};
+use crate::shell::reply::{Reply, integer};
+use crate::shell::timeline::Run;
+use crate::text::{printable, quoted, suggestion};
+use crate::world::{Density, Fill, Soup, Symmetry, World};
+
+const DEFAULT_SOUP_SIDE: u8 = 16;
+
+/// A pattern, and where it came from.
+pub struct Found {
+    pub pattern: Pattern,
+    /// What to call it if it does not name itself.
+    label: String,
+    file: Option<PathBuf>,
+    /// Whether it has no place or edges of its own, and so lands centred in the present ones.
+    is_loose: bool,
+}
+
+impl Found {
+    pub fn title(&self) -> &str {
+        self.pattern.about.name.as_ref().unwrap_or(&self.label)
+    }
+}
+
+impl Context<'_> {
+    pub(super) fn load(&mut self, load: &Load) -> Result<Reply> {
+        let found = self.find_pattern(&load.words.join(" "), load.rule.as_ref())?;
+        self.start_pattern(found, load.keep_world)
+    }
+
+    /// Reads a built-in, a file, an apgcode or RLE text: the first that `name` can be.
+    pub(super) fn find_pattern(&mut self, name: &str, rule: Option<&RuleString>) -> Result<Found> {
+        let universe = self.session.universe.clone();
+        if let Some(classic) = catalog::find(name) {
+            let pattern = self.with_room(|_| classic.read(&universe, rule))?;
+            return Ok(Found { pattern, label: classic.name.into(), file: None, is_loose: true });
+        }
+        if name == "-" {
+            let pattern = format::read(&universe, &mut self.host.standard_input()?, None, rule, self.task);
+            let pattern = pattern.map_err(|error| error.within("cannot load standard input"))?;
+            return Ok(Found { pattern, label: "standard input".into(), file: None, is_loose: false });
+        }
+        let path = expand_home(Path::new(name));
+        let cannot = |error: Error| error.within(format_args!("cannot load {}", quoted(name)));
+        let pattern = match fs::metadata(&path) {
+            Ok(file) if file.is_dir() => Err(invalid!("it is a folder; name a file in it")),
+            Ok(file) => {
+                let read = |context: &mut Self| {
+                    format::read(&universe, &mut File::open(&path)?, Some(file.len()), rule, context.task)
+                };
+                // A pipe can be read only once.
+                if file.is_file() { self.with_room(read) } else { read(self) }
+            }
+            Err(error) if error.kind() == std::io::ErrorKind::PermissionDenied => Err(error.into()),
+            Err(_) if is_pattern_text(name) => return self.read_text(name, rule).map_err(cannot),
+            Err(_) => return Err(not_found(name, &path)),
+        };
+        let label = printable(&path.file_name().unwrap_or_default().to_string_lossy());
+        Ok(Found {
+            pattern: pattern.map_err(cannot)?,
+            label,
+            file: fs::canonicalize(&path).ok(),
+            is_loose: false,
+        })
+    }
+
+    /// Reads a pattern that was typed or pasted.
+    pub(super) fn read_text(&mut self, text: &str, rule: Option<&RuleString>) -> Result<Found> {
+        let pattern = self.with_room(|context| {
+            format::read(&context.session.universe, &mut text.as_bytes(), None, rule, context.task)
+        })?;
+        Ok(Found {
+            is_loose: pattern.standing == Standing::Bare,
+            pattern,
+            label: "the pattern".into(),
+            file: None,
+        })
+    }
+
+    /// The world that `found` makes when it replaces `present`.
+    pub(super) fn land(&mut self, found: &Found, present: &World, keep_world: bool) -> Result<World> {
+        let Pattern { cells, rule, standing, .. } = &found.pattern;
+        let has_suffix = rule.as_ref().is_some_and(|rule| rule.has_suffix);
+        let keeps_edges = keep_world || (found.is_loose && !has_suffix);
+        let edges =
+            if keeps_edges { present.edges().copied() } else { rule.as_ref().and_then(|rule| rule.edges) };
+        let fits = edges.zip(cells.bounds()).is_none_or(|(edges, bounds)| edges.contains(bounds));
+        // A file's own grid has placed it already, and must not hide cells that are off that grid.
+        let needs_place =
+            edges.is_some() && (keeps_edges || !has_suffix) && (*standing != Standing::Placed || !fits);
+        let cells =
+            if found.is_loose || needs_place { self.with_room(|_| cells.centred())? } else { cells.clone() };
+        let cells =
+            if found.is_loose && rule.is_none() { cells.with_rule(present.rule().clone()) } else { cells };
+        let way_out =
+            if keeps_edges { "`world infinite` makes room" } else { "give a larger grid with --rule" };
+        cells
+            .with_edges(edges)
+            .map_err(|error| error.within(format_args!("cannot load {}", found.title())).and(way_out))
+    }
+
+    pub(super) fn start_pattern(&mut self, found: Found, keep_world: bool) -> Result<Reply> {
+        let before = self.world().clone();
+        let world = self.land(&found, &before, keep_world)?;
+        let title = found.title().to_owned();
+        for note in &found.pattern.notes {
+            self.warn(&format!("{title}: {note}"));
+        }
+        self.start_run(Run { file: found.file, ..Run::new(world.clone(), found.pattern.about) });
+        let size = world.bounds().map(|bounds| format!(" in {}", spell_size(bounds))).unwrap_or_default();
+        let when = if world.generation().bits() > 0 {
+            format!(", at generation {}", brief(world.generation()))
+        } else {
+            String::new()
+        };
+        let rule =
+            (world.rule() != before.rule()).then(|| format!("The rule is now {}.", spell_rule(&world)));
+        let edges =
+            (world.edges() != before.edges()).then(|| format!("The world is now: {}.", spell_edges(&world)));
+        Ok(self
+            .report(format!("Loaded {}: {}{size}{when}.", self.medium.strong(title), self.cells()))
+            .lines(rule)
+            .lines(edges))
+    }
+
+    pub(super) fn random(&mut self, random: &Random) -> Result<Reply> {
+        let present = self.world().clone();
+        let soup = plan_soup(random, &present)?;
+        self.start_soup(soup, &present)?;
+        let line = format!(
+            "A {} soup with seed {}: {}.",
+            spell_size(&soup.area()),
+            self.medium.strong(soup.seed),
+            self.cells()
+        );
+        Ok(self.report(line).field("seed", integer(soup.seed)))
+    }
+
+    /// Starts a run with `soup`, under the rule and within the edges of `setting`.
+    pub(super) fn start_soup(&mut self, soup: Soup, setting: &World) -> Result<()> {
+        let cells = self.with_room(|context| soup.make(&context.session.universe, context.task))?;
+        let world = cells.with_rule(setting.rule().clone()).with_edges(setting.edges().copied())?;
+        self.start_run(Run { soup: Some(soup), ..Run::new(world, About::default()) });
+        Ok(())
+    }
+}
+
+/// The soup that `random` asks for in `world`.
+pub fn plan_soup(random: &Random, world: &World) -> Result<Soup> {
+    let usual = Rect::around(&Point::default(), DEFAULT_SOUP_SIDE, DEFAULT_SOUP_SIDE);
+    let Rect { width, height, .. } = world.edges().map_or(usual.clone(), |edges| edges.area(&usual));
+    let fill =
+        random.population.map_or(Fill::Density(random.density.unwrap_or(Density::HALF)), Fill::Population);
+    // Short enough to note down.
+    let seed = random.seed.unwrap_or_else(|| ahash::RandomState::new().hash_one(0u8) % 1_000_000_000);
+    let soup = Soup::new(
+        random.size.as_ref().unwrap_or(&Size { width, height }),
+        fill,
+        random.symmetry.unwrap_or(Symmetry::C1),
+        seed,
+    )?;
+    match world.edges().filter(|edges| !edges.contains(&soup.area())) {
+        Some(edges) => Err(invalid!(
+            "a {} soup does not fit in the {}; give a smaller size",
+            spell_size(&soup.area()),
+            edges.describe()
+        )),
+        None => Ok(soup),
+    }
+}
+
+fn is_pattern_text(text: &str) -> bool {
+    let is_bare_rle = text.bytes().all(|byte| b"bo$! 0123456789".contains(&byte))
+        && text.contains('o')
+        && text.contains(|c: char| c.is_ascii_digit());
+    apgcode::looks_like_one(text)
+        || Header::find(text).is_some()
+        || text.trim_end().ends_with('!')
+        || (text.contains('$') && !text.contains('/'))
+        || is_bare_rle
+}
+
+fn not_found(name: &str, path: &Path) -> Error {
+    const MAX_NEIGHBOURS: usize = 10_000;
+    let folder = path.parent().unwrap_or(Path::new(""));
+    let entries =
+        fs::read_dir(Path::new(".").join(folder)).into_iter().flatten().flatten().take(MAX_NEIGHBOURS);
+    let files: Vec<String> = entries.map(|entry| printable(&entry.file_name().to_string_lossy())).collect();
+    let classics = CLASSICS.iter().map(|classic| classic.name).filter(|_| folder.as_os_str().is_empty());
+    let typed = path.file_name().unwrap_or_default().to_string_lossy();
+    let hint = suggestion(
+        &typed,
+        classics.chain(files.iter().map(String::as_str)),
+        "`patterns` lists the built-in ones",
+    );
+    invalid!("there is no pattern or file {}; {hint}", quoted(name))
+}

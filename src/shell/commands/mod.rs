@@ -1,0 +1,236 @@
+//! What each command does. A command never prints: it returns a [`Reply`].
+
+mod browse;
+mod edit;
+mod export;
+mod help;
+mod load;
+mod new;
+mod paste;
+mod play;
+mod rules;
+mod save;
+mod settings;
+mod show;
+mod stats;
+mod step;
+mod track;
+mod undo;
+
+use std::path::Path;
+use std::sync::Arc;
+
+pub use paste::opens_pattern;
+pub use settings::SETTINGS;
+
+use super::grammar::Command;
+use super::host::Host;
+use super::reply::Reply;
+use super::session::Session;
+use super::timeline::{Moment, Run};
+use crate::error::{ErrorKind, Result, invalid};
+use crate::geometry::{Point, Rect};
+use crate::number::{brief, counted};
+use crate::render::Medium;
+use crate::task::Task;
+use crate::text::{printable, quoted};
+use crate::world::World;
+
+/// Everything that one command works with.
+pub struct Context<'a> {
+    session: &'a mut Session,
+    host: &'a mut dyn Host,
+    task: &'a Task,
+    /// The command as it was typed, for the history.
+    typed: &'a str,
+    medium: Medium,
+}
+
+impl<'a> Context<'a> {
+    pub fn new(session: &'a mut Session, host: &'a mut dyn Host, task: &'a Task, typed: &'a str) -> Self {
+        let medium =
+            Medium { colour: session.output.medium.colour && !session.output.json, ..session.output.medium };
+        Self { session, host, task, typed, medium }
+    }
+
+    pub fn run(&mut self, command: &Command) -> Result<Reply> {
+        match command {
+            Command::Load(load) => self.load(load),
+            Command::Paste => self.paste(),
+            Command::Random(random) => self.random(random),
+            Command::New => self.new_world(),
+            Command::Patterns { word } => self.patterns(&word.join(" ")),
+            Command::Info { name } => self.info(&name.join(" ")),
+            Command::Step { generations, checkpoint } => self.step(generations, checkpoint),
+            Command::Goto { generation, checkpoint } => self.goto(generation, checkpoint),
+            Command::Back { generations } => self.back(generations),
+            Command::Reset => Ok(self.arrive(self.current_run().start.clone())),
+            Command::Track(track) => self.track(track),
+            Command::Undo => self.undo(),
+            Command::Redo => self.redo(),
+            Command::Mark { name } => self.mark(name),
+            Command::Recall { name } => self.recall(name),
+            Command::History => Ok(self.history()),
+            Command::Show { view, size } => self.show(view, *size),
+            Command::Play(play) => self.play(play),
+            Command::Stats => Ok(self.stats()),
+            Command::Theme { name } => self.theme(name.as_deref()),
+            Command::Rule { rule, force } => self.rule(&rule.join(" "), *force),
+            Command::World { extent, wrap, force } => self.extent(*extent, *wrap, *force),
+            Command::Cell { place, state } => self.cell(&place.point(), *state),
+            Command::Place(placement) => self.place(placement),
+            Command::Erase(area) => self.erase(area),
+            Command::Crop(area) => self.crop(area),
+            Command::Clear => self.clear(),
+            Command::Move { dx, dy } => self.shift(&Point::new(dx.clone(), dy.clone())),
+            Command::Rotate { degrees } => self.turn((*degrees).into()),
+            Command::Flip { axis } => self.turn((*axis).into()),
+            Command::Save(save) => self.save(save),
+            Command::Export(export) => self.export(export),
+            Command::Set { name, value } => self.set(name.as_deref(), value.as_deref()),
+            Command::Help { topic } => self.help(topic.as_deref()),
+            Command::Quit => Ok(Reply::default()),
+        }
+    }
+
+    fn world(&self) -> &World {
+        &self.session.timeline.now.world
+    }
+
+    fn current_run(&self) -> &Arc<Run> {
+        &self.session.timeline.now.run
+    }
+
+    /// Makes `world`, of `run`, the present.
+    fn record(&mut self, world: World, run: Arc<Run>) {
+        const MAX_LABEL_CHARS: usize = 60;
+        let command = printable(&self.typed.chars().take(MAX_LABEL_CHARS).collect::<String>());
+        self.session.timeline.record(Moment { world, run, command });
+    }
+
+    fn start_run(&mut self, run: Run) {
+        self.record(run.start.clone(), Arc::new(run));
+    }
+
+    /// Moves to another generation of this run.
+    fn arrive(&mut self, world: World) -> Reply {
+        self.record(world, self.current_run().clone());
+        self.report(self.status())
+    }
+
+    /// Starts a run with what `change` makes of the world.
+    fn edit(&mut self, change: impl Fn(&World) -> Result<World>) -> Result<()> {
+        let world = self.with_room(|context| change(context.world()))?;
+        self.start_run(self.current_run().edited(world));
+        Ok(())
+    }
+
+    /// Runs `job`, again and again if need be, while old undo steps give way to it.
+    fn with_room<T>(&mut self, mut job: impl FnMut(&mut Self) -> Result<T>) -> Result<T> {
+        loop {
+            match job(self) {
+                Err(error) if error.kind() == ErrorKind::OutOfMemory && self.session.timeline.give_way() => {}
+                outcome => return outcome,
+            }
+        }
+    }
+
+    /// The reply of a command that changed the world.
+    fn report(&self, line: String) -> Reply {
+        Reply::saying(line).about(self.world())
+    }
+
+    /// Such as "Generation 1,103: 116 cells".
+    fn status(&self) -> String {
+        format!("Generation {}: {}", self.medium.strong(brief(self.world().generation())), self.cells())
+    }
+
+    fn cells(&self) -> String {
+        self.medium.strong(counted(self.world().population(), "cell"))
+    }
+
+    fn warn(&mut self, message: &str) {
+        self.session.warn(self.host, message);
+    }
+
+    /// `text` broken into lines that fit the screen.
+    fn wrapped(&self, text: &str, indent: &str) -> String {
+        let width = self.host.screen().0.clamp(30, 100) - 1;
+        textwrap::fill(
+            text,
+            textwrap::Options::new(width)
+                .subsequent_indent(indent)
+                .break_words(false)
+                .word_splitter(textwrap::WordSplitter::NoHyphenation),
+        )
+    }
+
+    /// Fails if `place` is outside a bounded world.
+    fn check_inside(&self, place: &Point) -> Result<()> {
+        match self.world().edges().filter(|edges| !edges.contains(&Rect::new(place.clone(), 1u8, 1u8))) {
+            Some(edges) => Err(invalid!(
+                "{} is outside the {}, which has {}",
+                spell_place(place),
+                edges.describe(),
+                edges.ranges()
+            )),
+            None => Ok(()),
+        }
+    }
+
+    /// Whether writing `path` is to replace a file. Fails if it would, without leave.
+    fn may_replace(&mut self, path: &Path, force: bool) -> Result<bool> {
+        if force || !path.is_file() {
+            return Ok(force);
+        }
+        let name = quoted(&path.to_string_lossy());
+        if self.host.is_interactive() && !self.host.has_lines_waiting() {
+            let answer = self.host.read_line(&format!("{name} exists. Replace it? [y/N] "))?;
+            if answer.and_then(|answer| parse_yes_or_no(&answer)) == Some(true) {
+                return Ok(true);
+            }
+        }
+        Err(invalid!("{name} exists and was left alone; add --force to replace it"))
+    }
+}
+
+pub fn parse_yes_or_no(answer: &str) -> Option<bool> {
+    match answer.trim().to_lowercase().as_str() {
+        "y" | "yes" => Some(true),
+        "n" | "no" => Some(false),
+        _ => None,
+    }
+}
+
+fn spell_place(place: &Point) -> String {
+    format!("({}, {})", brief(&place.x), brief(&place.y))
+}
+
+fn spell_size(area: &Rect) -> String {
+    let (width, height) = (brief(&area.width), brief(&area.height));
+    if width.contains('^') || height.contains('^') {
+        format!("{width} by {height}")
+    } else {
+        format!("{width}×{height}")
+    }
+}
+
+/// The rule, with its name if it has one.
+fn spell_rule(world: &World) -> String {
+    world
+        .rule()
+        .common_name()
+        .map_or_else(|| world.rule().to_string(), |name| format!("{} ({name})", world.rule()))
+}
+
+fn spell_edges(world: &World) -> String {
+    world.edges().map_or_else(|| "unbounded plane".into(), |edges| edges.describe())
+}
+
+/// `path`, with a leading `~` as the user's home folder.
+pub fn expand_home(path: &Path) -> std::path::PathBuf {
+    match path.strip_prefix("~").ok().zip(std::env::home_dir()) {
+        Some((rest, home)) => home.join(rest),
+        None => path.to_owned(),
+    }
+}

@@ -1,0 +1,201 @@
+//! `new`: a world from four questions.
+
+use super::load::{Found, plan_soup};
+use super::paste::opens_pattern;
+use super::rules::edges_for;
+use super::{Context, parse_yes_or_no, spell_edges};
+use crate::catalog;
+use crate::error::{ErrorKind, Result, invalid};
+use crate::geometry::Size;
+use crate::render::{Dots, Look, THEMES};
+use crate::shell::grammar::{Play, Random};
+use crate::shell::reply::{Reply, integer};
+use crate::shell::timeline::Run;
+use crate::shell::values::{self, Extent};
+use crate::shell::viewer::STATUS_ROWS;
+use crate::text::{printable, quoted};
+use crate::world::{Density, Soup, World};
+
+enum Colony {
+    Soup(Soup),
+    Pattern(Box<(Found, World)>),
+}
+
+impl Context<'_> {
+    pub(super) fn new_world(&mut self) -> Result<Reply> {
+        self.tell("Four questions. Enter takes the answer in [brackets]; Ctrl-C gives up.");
+        let (width, height) = self.size_that_fills(self.session.look.dots());
+        let usual = Extent::Bounded { width, height };
+        let extent = self.ask(
+            "How large? Width x height, such as 30x16.",
+            "Size",
+            &format!("{width}x{height}"),
+            |_, answer| values::extent(answer),
+        )?;
+        let edges = match extent {
+            Extent::Infinite => None,
+            _ => self.ask(
+                "What edges? wrapping (off one side, in at the other), walled, or none.",
+                "Edges",
+                "wrapping",
+                |_, answer| parse_edges(answer),
+            )?,
+        };
+        let colony_question = "What colony? A density such as 35%, a number of cells such as 100, 3x3 for a random\nspeck, a pattern such as glider or acorn, or rows such as .O./..O/OOO";
+        let setting = |context: &Self, extent: Extent| {
+            context
+                .session
+                .universe
+                .empty()
+                .with_rule(context.world().rule().clone())
+                .with_edges(edges.and_then(|wrap| edges_for(extent, wrap)))
+        };
+        let (answer, mut colony) = self.ask(colony_question, "Colony", "35%", |context, answer| {
+            Ok((answer.to_owned(), context.parse_colony(answer, extent, &setting(context, extent)?)?))
+        })?;
+        let themes = THEMES.map(|theme| theme.name).join(", ");
+        let look_question = format!("How should cells look? Any character, or a theme:\n{themes}.");
+        let present = self.session.look.live.clone().unwrap_or_else(|| self.session.look.theme.name.into());
+        let (name, value) =
+            self.ask(&look_question, "Look", &present, |_, answer| match Look::named(answer) {
+                Ok(_) => Ok(("theme", answer.to_owned())),
+                Err(error) => Look::parse_glyph(answer)
+                    .map(|glyph| ("live", glyph))
+                    .map_err(|_| error.and("or give one character")),
+            })?;
+        if value != present {
+            self.choose(name, Some(&value))?;
+        }
+
+        // The default size is to fill the terminal, and the look may have changed what does.
+        let (width, height) = self.size_that_fills(self.session.look.dots());
+        let (mut setting, refitted) = (
+            setting(self, extent)?,
+            (Extent::Bounded { width, height }, setting(self, Extent::Bounded { width, height })?),
+        );
+        if extent == usual
+            && refitted.0 != usual
+            && !opens_pattern(&answer)
+            && let Ok(other) = self.parse_colony(&answer, refitted.0, &refitted.1)
+        {
+            (colony, setting) = (other, refitted.1);
+        }
+        let seed = match colony {
+            Colony::Soup(soup) => self.start_soup(soup, &setting).map(|()| Some(soup.seed))?,
+            Colony::Pattern(pattern) => {
+                self.start_run(Run::new(pattern.1, pattern.0.pattern.about));
+                None
+            }
+        };
+        let seeded = seed.map(|seed| format!(", from seed {seed}")).unwrap_or_default();
+        let summary = format!("A new {} with {}{seeded}.", spell_edges(self.world()), self.cells());
+        let reply =
+            if self.offer_to_play(&summary)? { self.play(&Play::default())? } else { self.report(summary) };
+        Ok(reply.field("seed", seed.map(integer)))
+    }
+
+    fn size_that_fills(&self, dots: Dots) -> (i64, i64) {
+        let (columns, rows) = self.host.screen();
+        let (width, height) = dots.within(columns.saturating_sub(2), rows.saturating_sub(2 + STATUS_ROWS));
+        (width as i64, height as i64)
+    }
+
+    fn tell(&mut self, text: &str) {
+        if self.host.is_interactive() {
+            self.host.alert(&self.wrapped(text, ""));
+        }
+    }
+
+    /// Asks until `parse` accepts an answer.
+    fn ask<T>(
+        &mut self,
+        question: &str,
+        label: &str,
+        default: &str,
+        mut parse: impl FnMut(&mut Self, &str) -> Result<T>,
+    ) -> Result<T> {
+        self.tell(&format!("\n{}", question.replace('\n', " ")));
+        loop {
+            let ended =
+                || invalid!("`new` got no answer for the {}; the world is as it was", label.to_lowercase());
+            let answer =
+                self.host.read_line(&format!("{label} [{}]: ", printable(default)))?.ok_or_else(ended)?;
+            match parse(self, Some(answer.trim()).filter(|answer| !answer.is_empty()).unwrap_or(default)) {
+                Err(error) if error.kind() != ErrorKind::Interrupted => self.warn(&error.to_string()),
+                outcome => return outcome,
+            }
+        }
+    }
+
+    fn parse_colony(&mut self, answer: &str, extent: Extent, setting: &World) -> Result<Colony> {
+        let lower = answer.to_lowercase();
+        let words: Vec<&str> = lower
+            .split_whitespace()
+            .filter(|word| !["random", "density", "population", "cells", "exactly"].contains(word))
+            .collect();
+        let (text, mut random) = (words.concat(), Random::default());
+        if let Extent::Bounded { width, height } = extent {
+            random.size =
+                Some(Size { width: width.unsigned_abs().into(), height: height.unsigned_abs().into() });
+        }
+        if text.ends_with('%') || text.starts_with("0.") {
+            random.density = Some(Density::parse(&text)?);
+        } else if let Some(cells) = values::any_u64(&text).ok().filter(|_| catalog::find(&text).is_none()) {
+            random.population = Some(cells);
+        } else if let Some(size) = Size::parse(&text).ok().filter(|_| text.contains(['x', '×'])) {
+            random.size = Some(size);
+        } else if !text.is_empty() {
+            let found = self.find_colony(answer)?;
+            let world = self.land(&found, setting, true)?;
+            return Ok(Colony::Pattern(Box::new((found, world))));
+        }
+        plan_soup(&random, setting).map(Colony::Soup)
+    }
+
+    fn find_colony(&mut self, answer: &str) -> Result<Found> {
+        if answer.bytes().all(|byte| b".Oo*/ ".contains(&byte)) {
+            let rows = answer.replace('o', "O").split(['/', ' ']).collect::<Vec<_>>().join("\n");
+            let mut found = self.read_text(&rows, None)?;
+            found.pattern.cells = found.pattern.cells.with_rule(self.world().rule().clone());
+            return Ok(found);
+        }
+        if !opens_pattern(answer) {
+            return self.find_pattern(answer, None);
+        }
+        self.host.unread_line(answer.to_owned());
+        let text = self.read_pasted()?;
+        self.read_text(&text, None)
+    }
+
+    fn offer_to_play(&mut self, summary: &str) -> Result<bool> {
+        if !self.host.is_interactive() {
+            // A script may answer, but need not.
+            self.session.awaits_yes_or_no = true;
+            return Ok(false);
+        }
+        if !self.host.has_terminal() || self.session.output.json {
+            return Ok(false);
+        }
+        self.tell(&self.medium.fitted(&format!("\n{summary}")));
+        loop {
+            match self.host.read_line("Play it now? [Y/n] ") {
+                Ok(Some(answer)) if answer.trim().is_empty() => return Ok(true),
+                Ok(Some(answer)) => match parse_yes_or_no(&answer) {
+                    Some(play) => return Ok(play),
+                    None => self.warn(&format!("{} is not an answer; give y or n", quoted(&answer))),
+                },
+                _ => return Ok(false),
+            }
+        }
+    }
+}
+
+/// `None` for no edges, or else whether they wrap.
+fn parse_edges(answer: &str) -> Result<Option<bool>> {
+    match answer.to_lowercase().as_str() {
+        "wrapping" | "wrap" | "wrapped" | "wraps" | "torus" => Ok(Some(true)),
+        "walled" | "wall" | "walls" => Ok(Some(false)),
+        "none" | "no" | "n" | "infinite" | "unbounded" => Ok(None),
+        _ => Err(invalid!("{} is not a kind of edge; give wrapping, walled or none", quoted(answer))),
+    }
+}

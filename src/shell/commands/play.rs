@@ -1,0 +1,94 @@
+//! `play`: on a terminal through the viewer, and elsewhere as printed frames.
+
+use num_bigint::BigUint;
+use num_integer::Integer;
+use serde_json::json;
+
+use super::Context;
+use super::track::MAX_ROWS;
+use crate::error::{Result, invalid};
+use crate::number::{brief, counted, grouped};
+use crate::render::framing::Aim;
+use crate::render::{Scene, draw};
+use crate::shell::grammar::Play;
+use crate::shell::reply::{JsonList, Reply, integer};
+use crate::shell::viewer::{self, Programme};
+use crate::world::{Travel, World};
+
+const DEFAULT_FRAME_RATE: u64 = 30;
+
+impl Context<'_> {
+    pub(super) fn play(&mut self, play: &Play) -> Result<Reply> {
+        let (aim, step) = (self.aim(&play.view)?, play.step.clone().unwrap_or(1u8.into()));
+        Travel::new(self.world(), play.length.clone().unwrap_or_default())?;
+        if !self.host.has_terminal() || self.session.output.json {
+            let needs_length = || {
+                invalid!(
+                    "without a terminal, `play` prints its frames and needs to know how many; add --for N"
+                )
+            };
+            return self.print_frames(&aim, &step, play.length.as_ref().ok_or_else(needs_length)?, play.size);
+        }
+        self.host.show_progress(None);
+        let programme = Programme {
+            world: self.world().clone(),
+            start: self.current_run().start.clone(),
+            aim,
+            size: play.size,
+            step,
+            frame_rate: play.fps.unwrap_or(DEFAULT_FRAME_RATE),
+            end: play.length.as_ref().map(|length| self.world().generation() + length),
+        };
+        let mut look = self.session.look.clone();
+        let ending = viewer::run(programme, &mut look, self.medium, self.task)?;
+        if look != self.session.look {
+            self.choose("theme", Some(look.theme.name))?;
+        }
+        let run = ending
+            .edited
+            .map_or_else(|| self.current_run().clone(), |start| self.current_run().edited(start).into());
+        self.record(ending.world, run);
+        Ok(self.report(self.status()).failed(ending.failure))
+    }
+
+    fn print_frames(
+        &mut self,
+        aim: &Aim,
+        step: &BigUint,
+        length: &BigUint,
+        size: Option<(usize, usize)>,
+    ) -> Result<Reply> {
+        if length.div_ceil(step) > MAX_ROWS.into() {
+            return Err(invalid!(
+                "that is too many frames: `play` prints up to {}; raise --step",
+                grouped(MAX_ROWS)
+            ));
+        }
+        let room = self.picture_room(size)?;
+        let subject = self.subject_over(aim, length, self.session.look.dots().within(room.0, room.1))?;
+        let (view, dots) = self.frame(aim, &subject, room);
+        let (mut world, mut earlier) = (self.world().clone(), self.earlier_for_theme()?);
+        let (end, quiet, mut frames) =
+            (world.generation() + length, self.task.part(), JsonList::new("frames"));
+        let mut print = |context: &mut Self, world: &World, earlier: Option<&World>| {
+            let lines = draw(&Scene::new(world, earlier, &view), &context.session.look, dots, context.medium);
+            let lines: Vec<&str> = lines.iter().map(|line| line.trim_end_matches(' ')).collect();
+            let (generation, population) = (world.generation(), world.population());
+            context.add_to_list(&mut frames, || json!({ "generation": integer(generation), "population": integer(population), "lines": lines }))?;
+            let heading = context.medium.fitted(&format!(
+                "Generation {}: {}",
+                brief(generation),
+                counted(population, "cell")
+            ));
+            context.print_now(&format!("{heading}\n{}\n\n", lines.join("\n")))
+        };
+        let mut outcome = print(self, &world, earlier.as_ref());
+        while outcome.is_ok() && *world.generation() < end {
+            earlier = Some(world.clone()).filter(|_| self.session.look.theme.shows_changes);
+            outcome = world
+                .advance((&end - world.generation()).min(step.clone()), &quiet)
+                .and_then(|()| print(self, &world, earlier.as_ref()));
+        }
+        Ok(self.finish_travel(world, outcome.err(), None).list(frames))
+    }
+}

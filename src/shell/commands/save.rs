@@ -1,0 +1,87 @@
+//! `save`.
+
+use std::io::{self, Write};
+use std::path::Path;
+
+use super::{Context, expand_home};
+use crate::error::{Result, invalid};
+use crate::format::{About, FileType, Format, write_file};
+use crate::number::{brief, byte_size, counted};
+use crate::shell::grammar::Save;
+use crate::shell::reply::Reply;
+use crate::text::printable;
+
+impl Context<'_> {
+    /// The run's name and comments, and the command that made its soup.
+    pub(super) fn about_the_run(&self) -> About {
+        let mut about = About::clone(&self.current_run().about);
+        if let Some(soup) = self.current_run().soup {
+            about.add_comment(&format!("Generation 0 was made in lifeleap with: {soup}"));
+        }
+        about
+    }
+
+    pub(super) fn save(&mut self, save: &Save) -> Result<Reply> {
+        let world = if save.start { self.current_run().start.clone() } else { self.world().clone() };
+        let mut about = self.about_the_run();
+        save.comment.iter().for_each(|comment| about.add_comment(comment));
+        let (format, reply) = if save.file == Path::new("-") {
+            let format = save.format.unwrap_or(Format::Rle);
+            let mut text =
+                Capped { bytes: Vec::new(), limit: self.session.universe.config().budget.limit() / 32 };
+            format.write(&world, &about, &mut text, self.task).map_err(|error| {
+                match text.bytes.len() > text.limit {
+                    true => {
+                        invalid!("that is more than {} of text; save it to a file", byte_size(text.limit))
+                    }
+                    false => error,
+                }
+            })?;
+            let text = String::from_utf8_lossy(&text.bytes);
+            self.print_now(&text)?;
+            (format, Reply::default().field("text", text))
+        } else {
+            let path = expand_home(&save.file);
+            let kind = FileType::of(&path, save.format)?;
+            let replace = self.may_replace(&path, save.force)?;
+            write_file(&path, replace, |out| kind.write(&world, &about, out, self.task))?;
+            let name = printable(&save.file.to_string_lossy());
+            let (generation, cells) = (brief(world.generation()), counted(world.population(), "cell"));
+            (
+                kind.format,
+                Reply::saying(format!("Saved generation {generation} ({cells}) to {name}."))
+                    .field("file", name),
+            )
+        };
+        let losses = format.losses(&world, &about);
+        if !losses.is_empty() {
+            self.warn(&format!(
+                "this format loses the {}; .rle and .mc keep everything",
+                losses.join(", the ")
+            ));
+        }
+        Ok(reply)
+    }
+
+    /// Prints text results ahead of the reply. JSON has only the reply.
+    pub(super) fn print_now(&mut self, text: &str) -> Result<()> {
+        if self.session.output.json { Ok(()) } else { self.host.print(text) }
+    }
+}
+
+/// Text in memory that refuses to grow past a limit.
+struct Capped {
+    bytes: Vec<u8>,
+    limit: usize,
+}
+
+impl Write for Capped {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.bytes.extend_from_slice(bytes);
+        if self.bytes.len() > self.limit { Err(io::ErrorKind::OutOfMemory.into()) } else { Ok(bytes.len()) }
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}

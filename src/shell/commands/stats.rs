@@ -1,0 +1,88 @@
+//! `stats`.
+
+use std::time::Duration;
+
+use serde_json::json;
+
+use super::{Context, spell_edges, spell_rule};
+use crate::number::{byte_size, counted, grouped, ratio};
+use crate::shell::reply::Reply;
+
+impl Context<'_> {
+    pub(super) fn stats(&self) -> Reply {
+        let (world, config, engine) =
+            (self.world(), self.session.universe.config(), self.session.universe.statistics());
+        let bounds = world.bounds().map(|b| {
+            format!(
+                "{} × {}, from ({}, {})",
+                grouped(&b.width),
+                grouped(&b.height),
+                grouped(&b.x),
+                grouped(&b.y)
+            )
+        });
+        let density = world.bounds().map(|bounds| ratio(world.population(), &bounds.area()));
+        let lookups = engine.cache_hits + engine.cache_misses;
+        let hits = 100.0 * engine.cache_hits as f64 / lookups.max(1) as f64;
+        let (used, limit) = (byte_size(engine.memory_bytes), byte_size(config.budget.limit()));
+        let rows = [
+            ("Generation", self.medium.strong(grouped(world.generation()))),
+            ("Population", self.medium.strong(grouped(world.population()))),
+            ("Bounds", bounds.unwrap_or_else(|| "none".into())),
+            (
+                "Density",
+                density
+                    .map_or_else(|| "none".into(), |density| format!("{} of the bounds", percent(density))),
+            ),
+            ("Rule", spell_rule(world)),
+            ("World", spell_edges(world)),
+            (
+                "Engine",
+                format!("{}, {}, {}", engine.name, config.simd.name(), counted(config.threads, "thread")),
+            ),
+            (
+                "Memory",
+                format!(
+                    "{used} of {limit} for {}; {}",
+                    counted(engine.nodes, "node"),
+                    counted(engine.collections, "collection")
+                ),
+            ),
+            (
+                "Cache",
+                format!("{} of {} look-ups hit ({hits:.1}%)", grouped(engine.cache_hits), grouped(lookups)),
+            ),
+            ("Last step", self.session.last_step_time.map_or_else(|| "none".into(), spell_duration)),
+        ];
+        let engine = json!({
+            "name": engine.name,
+            "simd": config.simd.name(),
+            "threads": config.threads,
+            "nodes": engine.nodes,
+            "cache_hits": engine.cache_hits,
+            "cache_misses": engine.cache_misses,
+            "memory_bytes": engine.memory_bytes,
+            "memory_limit_bytes": config.budget.limit(),
+            "collections": engine.collections,
+            "last_step_seconds": self.session.last_step_time.map(|time| time.as_secs_f64()),
+        });
+        let lines =
+            rows.iter().map(|(label, value)| format!("{}{value}", self.medium.faint(format!("{label:12}"))));
+        Reply::default().lines(lines).about(world).field("density", density).field("engine", engine)
+    }
+}
+
+fn percent(fraction: f64) -> String {
+    match fraction * 100.0 {
+        0.0 => "under 1e-300%".into(),
+        percent if percent < 0.01 => format!("{percent:.1e}%"),
+        percent => format!("{percent:.2}%"),
+    }
+}
+
+fn spell_duration(time: Duration) -> String {
+    match time.as_secs_f64() {
+        seconds if seconds < 1.0 => format!("{:.1} ms", seconds * 1000.0),
+        seconds => format!("{seconds:.2} s"),
+    }
+}

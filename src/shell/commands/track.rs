@@ -1,0 +1,147 @@
+//! `track`: a record of each generation.
+
+use std::io::Write;
+
+use num_bigint::BigUint;
+use serde_json::{Value, json};
+
+use super::{Context, expand_home, spell_place, spell_size};
+use crate::error::{Error, ErrorKind, Result, invalid};
+use crate::format::write_file;
+use crate::number::{brief, byte_size, counted, grouped, ratio};
+use crate::shell::grammar::Track;
+use crate::shell::reply::{JsonList, Reply, integer, rectangle};
+use crate::text::printable;
+use crate::tree::Combination;
+use crate::world::{Travel, World};
+
+/// The most rows or frames that one command lists.
+pub const MAX_ROWS: u64 = 100_000_000;
+
+struct Row<'a> {
+    world: &'a World,
+    births: &'a BigUint,
+    deaths: BigUint,
+}
+
+impl Row<'_> {
+    fn text(&self) -> String {
+        let [generation, population, births, deaths] =
+            [self.world.generation(), self.world.population(), self.births, &self.deaths].map(brief);
+        let bounds = self
+            .world
+            .bounds()
+            .map(|bounds| format!("{} at {}", spell_size(bounds), spell_place(&bounds.corner())));
+        format!(
+            "{generation:>13} {population:>12} {births:>9} {deaths:>9}  {}\n",
+            bounds.as_deref().unwrap_or("-")
+        )
+    }
+
+    fn csv(&self) -> String {
+        let bounds = self
+            .world
+            .bounds()
+            .map_or_else(|| ",,,".into(), |b| format!("{},{},{},{}", b.x, b.y, b.width, b.height));
+        format!(
+            "{},{},{},{},{bounds}\n",
+            self.world.generation(),
+            self.world.population(),
+            self.births,
+            self.deaths
+        )
+    }
+
+    fn json(&self) -> Value {
+        json!({
+            "generation": integer(self.world.generation()),
+            "population": integer(self.world.population()),
+            "births": integer(self.births),
+            "deaths": integer(&self.deaths),
+            "bounds": rectangle(self.world.bounds()),
+        })
+    }
+}
+
+impl Context<'_> {
+    pub(super) fn track(&mut self, track: &Track) -> Result<Reply> {
+        if &track.generations / &track.every > MAX_ROWS.into() {
+            return Err(invalid!(
+                "that is too many rows: `track` stops at {}; list fewer with --every",
+                grouped(MAX_ROWS)
+            ));
+        }
+        Travel::new(self.world(), track.generations.clone())?;
+        let (mut world, mut rows) = (self.world().clone(), JsonList::new("rows"));
+        let Some(file) = &track.csv else {
+            let header =
+                format!("{:>13} {:>12} {:>9} {:>9}  bounds", "generation", "population", "births", "deaths");
+            self.print_now(&format!("{}\n", self.medium.faint(header)))?;
+            let outcome = self.each_row(track, &mut world, |context, row| {
+                context.add_to_list(&mut rows, || row.json())?;
+                context.print_now(&context.medium.fitted(&row.text()))
+            });
+            return Ok(self.finish_travel(world, outcome.err(), None).list(rows));
+        };
+        let path = expand_home(file);
+        let replace = self.may_replace(&path, track.force)?;
+        let (mut count, mut stopped) = (0u64, None);
+        write_file(&path, replace, |out: &mut dyn Write| {
+            out.write_all(b"generation,population,births,deaths,x,y,width,height\n")?;
+            let outcome = self.each_row(track, &mut world, |context, row| {
+                count += 1;
+                context.add_to_list(&mut rows, || row.json())?;
+                Ok(out.write_all(row.csv().as_bytes())?)
+            });
+            // A run that is cut short still leaves the rows that it has.
+            stopped = outcome.err();
+            stopped.clone().filter(|error| error.kind() == ErrorKind::Io).map_or(Ok(()), Err)
+        })?;
+        let name = printable(&file.to_string_lossy());
+        Ok(self
+            .finish_travel(world, stopped, None)
+            .line(format!("Wrote {} to {name}.", counted(count, "row")))
+            .field("file", name)
+            .list(rows))
+    }
+
+    fn each_row(
+        &mut self,
+        track: &Track,
+        world: &mut World,
+        mut visit: impl FnMut(&mut Self, &Row<'_>) -> Result<()>,
+    ) -> Result<()> {
+        let mut done = BigUint::ZERO;
+        let quiet = self.task.part();
+        while &done + &track.every <= track.generations {
+            let (before, after, births) = self.with_room(|_| {
+                let before = world.after(&track.every - 1u8, &quiet)?;
+                let after = before.after(1u8, &quiet)?;
+                let births = after.combined(Combination::Remove, &before)?;
+                Ok((before, after, births))
+            })?;
+            *world = after;
+            let births = births.population();
+            visit(self, &Row { world, births, deaths: before.population() + births - world.population() })?;
+            done += &track.every;
+            self.task.report(ratio(&done, &track.generations));
+        }
+        world.advance(&track.generations - done, &quiet)
+    }
+
+    /// Adds an item for the JSON reply, if there is to be one. It must fit in memory whole.
+    pub(super) fn add_to_list(&self, list: &mut JsonList, item: impl FnOnce() -> Value) -> Result<()> {
+        if !self.session.output.json {
+            return Ok(());
+        }
+        list.push(&item());
+        let limit = self.session.universe.config().budget.limit() / 32;
+        let too_long = || {
+            Error::new(
+                ErrorKind::Invalid,
+                format!("the JSON reply would pass {}; ask for less, or raise --memory", byte_size(limit)),
+            )
+        };
+        if list.bytes() > limit { Err(too_long()) } else { Ok(()) }
+    }
+}

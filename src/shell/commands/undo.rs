@@ -1,0 +1,88 @@
+//! `undo`, `redo`, `mark`, `recall` and `history`.
+
+use serde_json::{Value, json};
+
+use super::Context;
+use crate::error::{Result, invalid};
+use crate::number::{brief, counted};
+use crate::shell::reply::{Reply, integer};
+use crate::shell::timeline::Moment;
+use crate::text::{printable, quoted, suggestion};
+
+/// The undo steps that `history` lists as text.
+const LISTED_STEPS: usize = 20;
+
+impl Context<'_> {
+    pub(super) fn undo(&mut self) -> Result<Reply> {
+        let command = self.medium.inline_code(self.session.timeline.undo()?);
+        Ok(self.report(format!("Undid {command}. {}", self.status())))
+    }
+
+    pub(super) fn redo(&mut self) -> Result<Reply> {
+        let command = self.medium.inline_code(self.session.timeline.redo()?);
+        Ok(self.report(format!("Redid {command}. {}", self.status())))
+    }
+
+    pub(super) fn mark(&mut self, name: &str) -> Result<Reply> {
+        let (name, timeline) = (printable(name), &mut self.session.timeline);
+        let verb = if timeline.marks.insert(name.clone(), timeline.now.clone()).is_some() {
+            "Moved the mark"
+        } else {
+            "Marked"
+        };
+        Ok(self.report(format!("{verb} {}. {}", quoted(&name), self.status())).field("name", name))
+    }
+
+    pub(super) fn recall(&mut self, name: &str) -> Result<Reply> {
+        let marks = &self.session.timeline.marks;
+        let hint = || {
+            suggestion(
+                name,
+                marks.keys().map(String::as_str),
+                "`history` lists the marks, and `mark NAME` makes one",
+            )
+        };
+        let Moment { world, run, .. } = marks
+            .get(&printable(name))
+            .ok_or_else(|| invalid!("there is no mark {}; {}", quoted(name), hint()))?;
+        self.record(world.clone(), run.clone());
+        Ok(self.report(self.status()))
+    }
+
+    pub(super) fn history(&self) -> Reply {
+        let timeline = &self.session.timeline;
+        let row = |sign: &str, label: &str, Moment { world, .. }: &Moment| {
+            format!(
+                "{sign} {label:30} generation {}, {}",
+                brief(world.generation()),
+                counted(world.population(), "cell")
+            )
+        };
+        let entry = |moment: &Moment| json!({ "command": moment.command, "generation": integer(moment.world.generation()) });
+        let hidden = timeline.undo.len().saturating_sub(LISTED_STEPS);
+        let marks = timeline
+            .marks
+            .iter()
+            .map(|(name, moment)| json!({ "name": name, "generation": integer(moment.world.generation()) }));
+        Reply::default()
+            .lines(
+                (hidden > 0).then(|| self.medium.faint(format!("  ({})", counted(hidden, "earlier step")))),
+            )
+            .lines(timeline.undo.iter().skip(hidden).map(|moment| row(" ", &moment.command, moment)))
+            .line(self.medium.strong(row(">", &timeline.now.command, &timeline.now)))
+            .lines(
+                timeline
+                    .redo
+                    .iter()
+                    .rev()
+                    .take(LISTED_STEPS)
+                    .map(|moment| self.medium.faint(row(" ", &moment.command, moment))),
+            )
+            .lines((!timeline.marks.is_empty()).then_some("Marks:"))
+            .lines(timeline.marks.iter().map(|(name, moment)| row(" ", name, moment)))
+            .field("undo", Value::from_iter(timeline.undo.iter().map(entry)))
+            .field("now", entry(&timeline.now))
+            .field("redo", Value::from_iter(timeline.redo.iter().rev().map(entry)))
+            .field("marks", Value::from_iter(marks))
+    }
+}

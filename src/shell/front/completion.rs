@@ -1,0 +1,221 @@
+//! Completion and hints at the prompt, from the same grammar that parses the line.
+
+use std::borrow::Cow;
+use std::path::Path;
+
+use clap::ValueEnum;
+use rustyline::completion::{Completer, Pair};
+use rustyline::highlight::Highlighter;
+use rustyline::hint::{Hint, Hinter, HistoryHinter};
+use rustyline::validate::Validator;
+use rustyline::{Context, Helper};
+
+use crate::catalog::CLASSICS;
+use crate::engine::Algorithm;
+use crate::kernel::Simd;
+use crate::render::{Medium, THEMES};
+use crate::rule::NAMED_RULES;
+use crate::shell::commands::{SETTINGS, expand_home};
+use crate::shell::parser::{Parser, flags, usage};
+use crate::shell::words;
+use crate::text::{printable, strip_prefix_ignoring_case};
+
+pub struct Assistant {
+    parser: Parser,
+    medium: Medium,
+    pub marks: Vec<String>,
+    /// False while a command is asking a question.
+    pub expects_command: bool,
+}
+
+/// The finished words of the last command in `line`, and where its unfinished word starts.
+fn last_command(line: &str) -> (Vec<String>, usize) {
+    // The word starts after the last separator that is not within quotes.
+    let breaks = line
+        .char_indices()
+        .rev()
+        .filter(|&(_, c)| c.is_whitespace() || c == ';')
+        .map(|(place, c)| place + c.len_utf8());
+    let (start, mut commands) = breaks
+        .take(64)
+        .find_map(|start| Some((start, words::split(&line[..start]).ok()?)))
+        .unwrap_or_default();
+    let starts_command = line[..start].trim_end().ends_with(';');
+    (commands.pop().filter(|_| !starts_command).unwrap_or_default(), start)
+}
+
+impl Assistant {
+    pub fn new(medium: Medium) -> Self {
+        Self { parser: Parser::new(), medium, marks: Vec::new(), expects_command: true }
+    }
+
+    /// The words that could follow `words`, and whether a path could.
+    fn choices(&self, words: &[String], typed: &str) -> (Vec<String>, bool) {
+        let owned = |names: &mut dyn Iterator<Item = &str>| names.map(str::to_owned).collect::<Vec<_>>();
+        let commands = || owned(&mut self.parser.commands().map(clap::Command::get_name));
+        let Some((name, given)) = words.split_first() else { return (commands(), false) };
+        let Ok(command) = self.parser.find(name) else { return (Vec::new(), false) };
+        let all_flags = || flags(command).map(|(flag, _)| flag).collect();
+        let takes_value = |word: &String| {
+            flags(command)
+                .find(|(flag, argument)| flag == word && argument.get_action().takes_values())
+                .map(|found| found.1)
+        };
+        let is_place = |place: &usize| {
+            !given[*place].starts_with("--") && (*place == 0 || takes_value(&given[place - 1]).is_none())
+        };
+        let argument = given
+            .last()
+            .and_then(takes_value)
+            .or_else(|| command.get_positionals().nth((0..given.len()).filter(is_place).count()));
+        let Some(argument) = argument.filter(|_| !typed.starts_with('-')) else {
+            return (all_flags(), false);
+        };
+        let kind = argument.get_value_names().map_or("", |names| names[0].as_str());
+        let setting = given.first().filter(|_| kind == "VALUE").map_or("", String::as_str);
+        let names = match (kind, setting) {
+            ("PATTERN", _) => owned(&mut CLASSICS.iter().map(|classic| classic.name)),
+            ("WORD", _) => owned(&mut CLASSICS.iter().filter_map(|classic| classic.kind.split(' ').next())),
+            ("RULE", _) => owned(&mut NAMED_RULES.iter().map(|rule| rule.0)),
+            ("THEME", _) | (_, "theme") => owned(&mut THEMES.iter().map(|theme| theme.name)),
+            ("SETTING", _) => owned(&mut SETTINGS.iter().map(|setting| setting.0)),
+            ("COMMAND", _) => [commands(), vec!["life".into()]].concat(),
+            ("MARK", _) => self.marks.iter().map(|mark| words::quote(mark)).collect(),
+            ("CONDITION", _) => owned(&mut ["dead", "settled", "population"].into_iter()),
+            ("SIZE", _) if command.get_name() == "world" => vec!["infinite".into()],
+            (_, "simd") => owned(&mut Simd::available().map(Simd::name)),
+            (_, "engine") => {
+                Algorithm::value_variants().iter().map(|algorithm| algorithm.name().to_owned()).collect()
+            }
+            _ => argument.get_possible_values().iter().map(|value| value.get_name().to_owned()).collect(),
+        };
+        (names, kind == "FILE" || (kind == "PATTERN" && !typed.is_empty()))
+    }
+
+    fn candidates(&self, line: &str) -> (usize, Vec<Pair>) {
+        let (words, start) = last_command(line);
+        let typed = line[start..].trim_start_matches(['"', '\'']).replace('"', "");
+        let (mut names, takes_path) = self.choices(&words, &typed);
+        names.retain(|name| strip_prefix_ignoring_case(name, &typed).is_some());
+        names.sort_unstable();
+        names.dedup();
+        let names = names.into_iter().map(|name| Pair { replacement: format!("{name} "), display: name });
+        (start, names.chain(takes_path.then(|| paths(&typed)).into_iter().flatten()).collect())
+    }
+}
+
+fn paths(typed: &str) -> Vec<Pair> {
+    let (folder, stem) = typed.split_at(typed.rfind(std::path::is_separator).map_or(0, |place| place + 1));
+    let entries = std::fs::read_dir(Path::new(".").join(expand_home(Path::new(folder))))
+        .into_iter()
+        .flatten()
+        .flatten();
+    let named =
+        entries.filter_map(|entry| Some((entry.file_name().into_string().ok()?, entry.path().is_dir())));
+    let wanted = named.filter(|(name, _)| {
+        name.starts_with(stem)
+            && (stem.starts_with('.') || !name.starts_with('.'))
+            && printable(name) == *name
+    });
+    let pair = |(name, is_folder): (String, bool)| {
+        let display = if is_folder { name + "/" } else { name };
+        Pair {
+            replacement: words::quote(&format!("{folder}{display}")) + if is_folder { "" } else { " " },
+            display,
+        }
+    };
+    let mut pairs: Vec<Pair> = wanted.map(pair).collect();
+    pairs.sort_by(|a, b| a.display.cmp(&b.display));
+    pairs
+}
+
+impl Completer for Assistant {
+    type Candidate = Pair;
+
+    fn complete(
+        &self,
+        line: &str,
+        position: usize,
+        _: &Context<'_>,
+    ) -> rustyline::Result<(usize, Vec<Pair>)> {
+        Ok(if self.expects_command { self.candidates(&line[..position]) } else { (0, Vec::new()) })
+    }
+}
+
+/// Faint text after the cursor: the rest of an earlier line, which the right arrow accepts, or a
+/// reminder of what the command takes.
+pub struct Suggestion {
+    text: String,
+    is_completion: bool,
+}
+
+impl Hint for Suggestion {
+    fn display(&self) -> &str {
+        &self.text
+    }
+
+    fn completion(&self) -> Option<&str> {
+        self.is_completion.then_some(&self.text)
+    }
+}
+
+impl Hinter for Assistant {
+    type Hint = Suggestion;
+
+    fn hint(&self, line: &str, position: usize, context: &Context<'_>) -> Option<Suggestion> {
+        // Without colour a hint would look like typed text.
+        if !self.expects_command || !self.medium.colour || position < line.len() || line.contains('\n') {
+            return None;
+        }
+        match last_command(line) {
+            (words, start) if words.len() == 1 && start == line.len() => {
+                Some(Suggestion { text: usage(self.parser.find(&words[0]).ok()?), is_completion: false })
+            }
+            _ => HistoryHinter::new()
+                .hint(line, position, context)
+                .filter(|text| printable(text) == *text)
+                .map(|text| Suggestion { text, is_completion: true }),
+        }
+    }
+}
+
+impl Highlighter for Assistant {
+    fn highlight_prompt<'b, 's: 'b, 'p: 'b>(&'s self, prompt: &'p str, _: bool) -> Cow<'b, str> {
+        self.medium.strong(prompt).into()
+    }
+
+    fn highlight_hint<'h>(&self, hint: &'h str) -> Cow<'h, str> {
+        self.medium.faint(hint).into()
+    }
+}
+
+impl Validator for Assistant {}
+
+impl Helper for Assistant {}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn complete(line: &str) -> Vec<String> {
+        let (start, pairs) = Assistant::new(Medium { colour: false, unicode: true }).candidates(line);
+        pairs.into_iter().map(|pair| format!("{}{}", &line[..start], pair.replacement)).collect()
+    }
+
+    #[test]
+    fn each_kind_of_word_completes() {
+        for (typed, whole) in [
+            ("pat", "patterns "),
+            ("step 5; sho", "step 5; show "),
+            ("load gos", "load gosper-gun "),
+            ("load acorn --rule highl", "load acorn --rule HighLife "),
+            ("show -5 5 --z", "show -5 5 --zoom "),
+            ("set theme bra", "set theme braille "),
+            ("random 8 --seed 1 --symmetry d8", "random 8 --seed 1 --symmetry D8 "),
+            ("load patterns/aco", "load patterns/acorn.rle "),
+            ("save \"patterns/aco", "save patterns/acorn.rle "),
+        ] {
+            assert_eq!(complete(typed), [whole]);
+        }
+    }
+}

@@ -1,0 +1,135 @@
+//! The process's standard streams, as a [`Host`]. Lines come from a script or from the prompt.
+
+use std::collections::VecDeque;
+use std::io::{self, IsTerminal, Read, Write};
+use std::sync::Arc;
+
+use super::editor::Editor;
+use super::progress::Progress;
+use super::script::Script;
+use super::settings_file::SettingsFile;
+use super::signals::Signals;
+use crate::error::{Error, Result, invalid};
+use crate::render::Medium;
+use crate::shell::host::Host;
+
+pub enum Input {
+    Script(Script),
+    Prompt(Box<Editor>, SettingsFile),
+}
+
+pub struct Console {
+    pub input: Input,
+    pub signals: Arc<Signals>,
+    /// Lines that have arrived and wait their turn.
+    pub waiting: VecDeque<String>,
+    progress: Progress,
+    alerts: Medium,
+}
+
+impl Console {
+    pub fn new(input: Input, signals: Arc<Signals>, alerts: Medium) -> Self {
+        Self {
+            input,
+            progress: Progress::start(signals.task.clone(), alerts),
+            signals,
+            waiting: VecDeque::new(),
+            alerts,
+        }
+    }
+
+    /// The next line; a person sees `prompt`. With `is_command`, it gets completion and joins the history.
+    pub fn next_line(&mut self, prompt: &str, is_command: bool) -> Result<Option<String>> {
+        if let Some(line) = self.waiting.pop_front() {
+            return Ok(Some(line));
+        }
+        let text = self.progress.aside(|| {
+            self.signals.while_idle(|| match &mut self.input {
+                Input::Script(script) => script.read_line(!is_command),
+                Input::Prompt(editor, _) => editor.read(prompt, is_command),
+            })
+        })?;
+        let Some(text) = text else { return Ok(None) };
+        // A paste arrives as one text.
+        let text = text.replace("\r\n", "\n");
+        self.waiting
+            .extend(text.strip_suffix(['\n', '\r']).unwrap_or(&text).split(['\n', '\r']).map(str::to_owned));
+        Ok(self.waiting.pop_front())
+    }
+}
+
+impl Host for Console {
+    fn screen(&self) -> (usize, usize) {
+        let size = io::stdout().is_terminal().then(crossterm::terminal::size).and_then(io::Result::ok);
+        size.filter(|&(columns, rows)| columns > 0 && rows > 0)
+            .map_or((80, 24), |(columns, rows)| (columns.into(), rows.into()))
+    }
+
+    fn is_interactive(&self) -> bool {
+        matches!(self.input, Input::Prompt(..))
+    }
+
+    fn print(&mut self, text: &str) -> Result<()> {
+        let mut out = io::stdout().lock();
+        let outcome = self.progress.aside(|| out.write_all(text.as_bytes()).and_then(|()| out.flush()));
+        outcome.map_err(|error| match error.kind() {
+            io::ErrorKind::BrokenPipe => Error::closed_pipe(),
+            _ => Error::from(error).within("cannot write to standard output"),
+        })
+    }
+
+    fn alert(&mut self, line: &str) {
+        // If standard error is closed, there is nobody to tell.
+        let _ = self.progress.aside(|| writeln!(io::stderr(), "{line}"));
+    }
+
+    fn read_line(&mut self, prompt: &str) -> Result<Option<String>> {
+        self.next_line(prompt, false)
+    }
+
+    fn unread_line(&mut self, line: String) {
+        self.waiting.push_front(line);
+    }
+
+    fn has_lines_waiting(&self) -> bool {
+        !self.waiting.is_empty()
+    }
+
+    fn standard_input(&mut self) -> Result<Box<dyn Read>> {
+        match &self.input {
+            Input::Script(script) if !script.is_standard_input() => {
+                Ok(Box::new(IdleStdin(self.signals.clone())))
+            }
+            _ => Err(invalid!(
+                "standard input holds the commands, so `-` needs -c or --script; here, use `paste`"
+            )),
+        }
+    }
+
+    fn show_progress(&mut self, command: Option<&str>) {
+        self.progress.set_job(command);
+    }
+
+    fn has_terminal(&self) -> bool {
+        io::stdout().is_terminal()
+            && io::stdin().is_terminal()
+            && std::env::var_os("TERM").is_none_or(|name| name != "dumb")
+    }
+
+    fn remember(&mut self, name: &str, value: Option<&str>) {
+        if let Input::Prompt(_, settings) = &mut self.input
+            && let Err(error) = settings.remember(name, value)
+        {
+            self.alert(&self.alerts.warning(error));
+        }
+    }
+}
+
+/// Standard input that Ctrl-C can interrupt while it waits.
+struct IdleStdin(Arc<Signals>);
+
+impl Read for IdleStdin {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.0.while_idle(|| io::stdin().read(buffer))
+    }
+}

@@ -1,0 +1,104 @@
+//! The program's own command line.
+
+use std::io::IsTerminal;
+use std::path::PathBuf;
+
+use clap::{ColorChoice, Parser};
+
+use crate::budget::Budget;
+use crate::engine::{Algorithm, Config};
+use crate::kernel::Simd;
+use crate::render::Medium;
+use crate::shell::session::Output;
+use crate::shell::values;
+
+/// Explore Conway's Game of Life and its relatives, exactly, over billions of generations.
+///
+/// With no commands it opens a shell, where `help` lists them. A batch of commands stops at its first
+/// error. The exit status is 0 if all went well, 1 if a command failed, 2 for bad flags, and 130 if
+/// it was interrupted.
+#[derive(Debug, Parser)]
+#[command(
+    name = "lifeleap",
+    version,
+    after_help = "Examples:\n  lifeleap\n  lifeleap -c 'load acorn; step 1e9; show'\n  lifeleap gun.rle --json -c 'step 10^100'"
+)]
+pub struct Flags {
+    /// Load this first: a built-in name, a file, an apgcode or RLE text
+    #[arg(value_hint = clap::ValueHint::FilePath)]
+    pub pattern: Option<String>,
+    /// Run these commands, separated by `;`, and exit
+    #[arg(short = 'c', long = "command", value_name = "COMMANDS", conflicts_with = "script")]
+    pub commands: Vec<String>,
+    /// Run the commands in this file, and exit
+    #[arg(long, value_name = "FILE")]
+    pub script: Option<PathBuf>,
+    /// Print each command's result as one line of JSON
+    #[arg(long)]
+    json: bool,
+    /// When to use colour
+    #[arg(long, value_name = "WHEN", default_value = "auto")]
+    color: ColorChoice,
+    /// Draw with ASCII characters only
+    #[arg(long)]
+    ascii: bool,
+    /// How many cores to use [default: all]
+    #[arg(long, value_name = "N", value_parser = values::threads)]
+    threads: Option<usize>,
+    /// The memory limit of the whole process, such as 512M or 4G [default: half of what is allowed]
+    #[arg(long, value_name = "SIZE", value_parser = values::memory)]
+    memory: Option<Budget>,
+    /// How to step [default: auto]
+    #[arg(long, value_name = "NAME", ignore_case = true)]
+    engine: Option<Algorithm>,
+    /// The vector instructions to use: auto, avx512, avx2 or portable [default: auto]
+    #[arg(long, value_name = "NAME", value_parser = Simd::parse)]
+    simd: Option<Simd>,
+    /// Print a completion script for this shell, and exit
+    #[arg(long, value_name = "SHELL", exclusive = true)]
+    pub completions: Option<clap_complete::Shell>,
+    /// Print the manual page, and exit
+    #[arg(long, exclusive = true)]
+    pub man: bool,
+}
+
+impl Flags {
+    pub fn config(&self) -> Config {
+        Config {
+            budget: self.memory.unwrap_or_else(Budget::for_this_machine),
+            threads: self.threads.unwrap_or_else(Config::all_cores),
+            simd: self.simd.unwrap_or_else(Simd::best),
+            algorithm: self.engine.unwrap_or(Algorithm::Auto),
+        }
+    }
+
+    /// Whether a flag, or a terminal that lacks Unicode, outranks the saved value of `setting`.
+    pub fn outranks(&self, setting: &str) -> bool {
+        match setting {
+            "memory" => self.memory.is_some(),
+            "threads" => self.threads.is_some(),
+            "engine" => self.engine.is_some(),
+            "simd" => self.simd.is_some(),
+            _ => !self.output().medium.unicode,
+        }
+    }
+
+    pub fn output(&self) -> Output {
+        let variable = |name: &str| std::env::var(name).ok().filter(|value| !value.is_empty());
+        let locale = ["LC_ALL", "LC_CTYPE", "LANG"].into_iter().find_map(variable);
+        let is_utf8 =
+            locale.map_or(cfg!(windows), |locale| locale.to_lowercase().replace('-', "").contains("utf8"));
+        let takes_colour =
+            variable("NO_COLOR").is_none() && variable("TERM").is_none_or(|name| name != "dumb");
+        let medium = |is_terminal: bool| Medium {
+            colour: self.color == ColorChoice::Always
+                || (self.color == ColorChoice::Auto && is_terminal && takes_colour),
+            unicode: is_utf8 && !self.ascii,
+        };
+        Output {
+            json: self.json,
+            medium: medium(std::io::stdout().is_terminal()),
+            alerts: medium(std::io::stderr().is_terminal()),
+        }
+    }
+}

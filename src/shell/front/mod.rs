@@ -1,0 +1,179 @@
+//! The process: flags, the prompt or a batch, and the exit status.
+
+mod banner;
+mod completion;
+mod console;
+mod editor;
+mod flags;
+mod manual;
+mod progress;
+mod script;
+mod settings_file;
+mod signals;
+
+use std::io::{self, IsTerminal, Write};
+use std::ops::ControlFlow;
+use std::process::ExitCode;
+
+use clap::Parser;
+use console::{Console, Input};
+use editor::Editor;
+use flags::Flags;
+use script::Script;
+use settings_file::SettingsFile;
+use signals::{INTERRUPTED_STATUS, Signals};
+
+use super::commands::{SETTINGS, opens_pattern};
+use super::host::Host;
+use super::reply::Reply;
+use super::session::{Session, Stop};
+use crate::error::{Error, ErrorKind, Result};
+use crate::format::Header;
+use crate::number::brief;
+use crate::text::printable;
+
+/// Runs the `lifeleap` program on the process's arguments, standard streams and signals.
+pub fn run_command_line() -> ExitCode {
+    let flags = match Flags::try_parse() {
+        Ok(flags) => flags,
+        Err(error) => {
+            // Clap's message quotes what was typed, which must stay text.
+            let text: String =
+                error.render().to_string().lines().map(|line| printable(line) + "\n").collect();
+            let _ = if error.use_stderr() { io::stderr().write_all(text.as_bytes()) } else { error.print() };
+            return ExitCode::from(error.exit_code() as u8);
+        }
+    };
+    match run(&flags) {
+        Ok(Stop::Quit) => ExitCode::SUCCESS,
+        Ok(Stop::Interrupted) => ExitCode::from(INTERRUPTED_STATUS),
+        Ok(Stop::Failed) => ExitCode::FAILURE,
+        Err(error) => {
+            let output = flags.output();
+            let _ = writeln!(io::stderr(), "{}", output.alerts.error(&error));
+            if output.json {
+                let _ = io::stdout().write_all(Reply::from(error).to_json(None).as_bytes());
+            }
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn run(flags: &Flags) -> Result<Stop> {
+    if let Some(document) =
+        flags.completions.map(manual::completions).map(Ok).or_else(|| flags.man.then(manual::man_page))
+    {
+        return match io::stdout().write_all(&document?) {
+            Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error.into()),
+            _ => Ok(Stop::Quit),
+        };
+    }
+    let output = flags.output();
+    let input = match &flags.script {
+        Some(path) => Input::Script(Script::from_file(path)?),
+        None if !flags.commands.is_empty() => Input::Script(Script::from_text(flags.commands.join("\n"))),
+        None if io::stdin().is_terminal() => {
+            Input::Prompt(Box::new(Editor::new(output.medium)?), SettingsFile::locate())
+        }
+        None => Input::Script(Script::from_standard_input()),
+    };
+    let signals = Signals::install();
+    let mut session = Session::new(flags.config(), output, signals.task.clone())?;
+    let mut console = Console::new(input, signals, output.alerts);
+    let stop = if console.is_interactive() {
+        converse(flags, &mut session, &mut console)
+    } else {
+        run_batch(flags, &mut session, &mut console)
+    };
+    // Handing gigabytes of nodes back piece by piece would only delay the exit.
+    std::mem::forget(session);
+    Ok(stop.break_value().unwrap_or(Stop::Quit))
+}
+
+fn load_first(flags: &Flags, session: &mut Session, console: &mut Console) -> ControlFlow<Stop> {
+    let words = flags.pattern.as_ref().map(|pattern| ["load", "--", pattern].map(str::to_owned));
+    words.map_or(ControlFlow::Continue(()), |words| session.run_words(&words, console))
+}
+
+fn run_batch(flags: &Flags, session: &mut Session, console: &mut Console) -> ControlFlow<Stop> {
+    load_first(flags, session, console)?;
+    loop {
+        match console.next_line("", true) {
+            Ok(Some(line)) => session.run_line(&line, console)?,
+            Ok(None) => return ControlFlow::Continue(()),
+            Err(error) => session.fail(error, console)?,
+        }
+    }
+}
+
+fn converse(flags: &Flags, session: &mut Session, console: &mut Console) -> ControlFlow<Stop> {
+    restore_settings(flags, session, console);
+    if !session.output.json {
+        let _ = banner::banner(session, console.screen().0).and_then(|banner| console.print(&banner));
+    }
+    let mut flow = load_first(flags, session, console);
+    loop {
+        match flow {
+            _ if console.signals.is_terminating() => return ControlFlow::Break(Stop::Interrupted),
+            ControlFlow::Break(Stop::Quit) => return flow,
+            // The rest of a paste may depend on what failed.
+            ControlFlow::Break(_) => console.waiting.clear(),
+            ControlFlow::Continue(()) => {}
+        }
+        console.signals.rearm();
+        flow = match read_command(session, console) {
+            Ok(Some(line)) => session.run_line(&line, console),
+            Ok(None) => return ControlFlow::Continue(()),
+            Err(error) if error.kind() == ErrorKind::Interrupted => ControlFlow::Continue(()),
+            Err(error) if error.kind() == ErrorKind::Invalid => session.fail(error, console),
+            Err(error) => return session.fail(error, console),
+        };
+    }
+}
+
+/// The next line to run. Pasted text that holds a pattern gets its `paste` command here.
+fn read_command(session: &mut Session, console: &mut Console) -> Result<Option<String>> {
+    let is_fresh = !console.has_lines_waiting();
+    if let Input::Prompt(editor, _) = &mut console.input {
+        editor.set_marks(session.timeline.marks.keys().cloned().collect());
+    }
+    let generation = session.timeline.now.world.generation();
+    let prompt = if generation.bits() == 0 {
+        "life> ".into()
+    } else {
+        session.output.medium.fitted(&format!("life {}> ", brief(generation)))
+    };
+    let Some(line) = console.next_line(&prompt, true)? else { return Ok(None) };
+    session.after_paste &= !is_fresh;
+    let holds_header =
+        || std::iter::once(&line).chain(&console.waiting).any(|line| Header::find(line).is_some());
+    let is_picture = || {
+        line.len() > 1
+            && console.has_lines_waiting()
+            && line.trim().bytes().all(|byte| b".O*".contains(&byte))
+    };
+    let is_post = is_fresh
+        && (holds_header() || is_picture())
+        && !session.is_command(&line)
+        && session.parser.find(line.split(' ').next().unwrap_or("")).is_err();
+    if !session.after_paste && (opens_pattern(&line) || is_post) {
+        console.unread_line(line);
+        return Ok(Some("paste".into()));
+    }
+    Ok(Some(line))
+}
+
+fn restore_settings(flags: &Flags, session: &mut Session, console: &mut Console) {
+    let Input::Prompt(_, file) = &mut console.input else { return };
+    let mut troubles: Vec<Error> = Vec::new();
+    let saved = file.load().map_err(|error| troubles.push(error)).unwrap_or_default();
+    for (name, _) in SETTINGS.into_iter().filter(|(name, _)| !flags.outranks(name)) {
+        let Some(value) = saved.get(name) else { continue };
+        let outcome = session
+            .change_setting(name, Some(&value.as_str().map_or_else(|| value.to_string(), str::to_owned)));
+        troubles.extend(
+            outcome.err().map(|error| error.within(format_args!("the saved setting `{name}` is not used"))),
+        );
+    }
+    troubles.iter().for_each(|trouble| session.warn(console, &trouble.to_string()));
+}

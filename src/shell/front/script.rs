@@ -1,0 +1,70 @@
+//! Commands from `-c`, a file or standard input.
+
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, Cursor, IsTerminal, Read};
+use std::path::Path;
+
+use crate::error::{Error, Result, invalid};
+use crate::number::byte_size;
+use crate::text::quoted;
+
+const MAX_LINE_BYTES: usize = 16 << 20;
+
+pub struct Script {
+    /// `None` means standard input.
+    text: Option<Box<dyn BufRead>>,
+}
+
+impl Script {
+    pub fn from_text(text: String) -> Self {
+        Self { text: Some(Box::new(Cursor::new(text))) }
+    }
+
+    pub fn from_standard_input() -> Self {
+        Self { text: None }
+    }
+
+    pub fn from_file(path: &Path) -> Result<Self> {
+        if path == Path::new("-") {
+            return Ok(Self::from_standard_input());
+        }
+        let open = || -> io::Result<BufReader<File>> {
+            let mut file = BufReader::new(File::open(path)?);
+            file.fill_buf()?;
+            Ok(file)
+        };
+        let cannot = |error: io::Error| {
+            Error::from(error)
+                .within(format_args!("cannot read the script {}", quoted(&path.to_string_lossy())))
+        };
+        Ok(Self { text: Some(Box::new(open().map_err(cannot)?)) })
+    }
+
+    pub fn is_standard_input(&self) -> bool {
+        self.text.is_none()
+    }
+
+    /// The next line. A command that wants `data` goes on to piped input when the script has ended.
+    pub fn read_line(&mut self, data: bool) -> Result<Option<String>> {
+        let line = self.text.as_mut().map(|text| read_line(text)).transpose()?.flatten();
+        if line.is_none() && (self.text.is_none() || (data && !io::stdin().is_terminal())) {
+            return read_line(&mut io::stdin().lock());
+        }
+        Ok(line)
+    }
+}
+
+fn read_line(source: &mut dyn BufRead) -> Result<Option<String>> {
+    let mut line = Vec::new();
+    source.take(MAX_LINE_BYTES as u64 + 1).read_until(b'\n', &mut line)?;
+    if line.len() > MAX_LINE_BYTES {
+        return Err(invalid!(
+            "a line of the script is longer than {}; put a large pattern in a file and `load` it",
+            byte_size(MAX_LINE_BYTES)
+        ));
+    }
+    if line.starts_with(&[0xff, 0xfe]) || line.starts_with(&[0xfe, 0xff]) {
+        return Err(invalid!("the script is in UTF-16; save it as UTF-8"));
+    }
+    Ok((!line.is_empty()).then(|| String::from_utf8_lossy(&line).into_owned()))
+}

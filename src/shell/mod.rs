@@ -1,0 +1,18 @@
+//! The shell. A line flows one way: text, words, a command, the session, a reply, then text or JSON.
+
+mod commands;
+mod front;
+mod grammar;
+mod host;
+mod parser;
+mod reply;
+mod session;
+mod style;
+#[cfg(test)]
+mod tests;
+mod timeline;
+mod values;
+mod viewer;
+mod words;
+
+pub use front::run_command_line;

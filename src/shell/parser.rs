@@ -1,0 +1,141 @@
+//! From words to a [`Command`], with errors that say what to type instead.
+
+use std::error::Error as _;
+
+use clap::error::{ContextKind, ErrorKind};
+use clap::{CommandFactory, FromArgMatches};
+
+use super::grammar::Command;
+use crate::catalog;
+use crate::error::{Error, Result, invalid};
+use crate::text::{quoted, suggestion};
+
+pub struct Parser {
+    grammar: clap::Command,
+}
+
+/// Words that people try for commands that go by another name here.
+const HABITS: [(&str, &str); 9] = [
+    ("open", "load"),
+    ("run", "play"),
+    ("start", "play"),
+    ("next", "step"),
+    ("jump", "step"),
+    ("draw", "show"),
+    ("list", "patterns"),
+    ("ls", "patterns"),
+    ("soup", "random"),
+];
+
+impl Parser {
+    pub fn new() -> Self {
+        Self { grammar: Command::command() }
+    }
+
+    pub fn commands(&self) -> impl Iterator<Item = &clap::Command> {
+        self.grammar.get_subcommands()
+    }
+
+    /// The command with this name or alias.
+    pub fn find(&self, name: &str) -> Result<&clap::Command> {
+        let lower = name.to_lowercase();
+        self.grammar.find_subcommand(&lower).ok_or_else(|| {
+            let habit =
+                HABITS.iter().find(|(habit, _)| *habit == lower).map(|(_, command)| (*command).to_owned());
+            let meant = habit.or_else(|| catalog::find(name).map(|classic| format!("load {}", classic.name)));
+            let hint = meant.map_or_else(
+                || suggestion(name, self.commands().map(clap::Command::get_name), "`help` lists them"),
+                |meant| format!("did you mean `{meant}`?"),
+            );
+            invalid!("there is no command {}; {hint}", quoted(name))
+        })
+    }
+
+    /// The command's proper name, and the command. `words` is not empty.
+    pub fn parse(&mut self, words: &[String]) -> Result<(String, Command)> {
+        let name = self.find(&words[0])?.get_name().to_owned();
+        let matches = self.grammar.try_get_matches_from_mut([&name].into_iter().chain(&words[1..]));
+        match matches.and_then(|matches| Command::from_arg_matches(&matches)) {
+            Ok(command) => Ok((name, command)),
+            Err(error) if error.kind() == ErrorKind::DisplayHelp => {
+                Ok(("help".into(), Command::Help { topic: Some(name) }))
+            }
+            Err(error) => Err(explain(&error, self.find(&name)?, &words[1..])),
+        }
+    }
+}
+
+/// Such as `place PATTERN X Y [--rotate DEGREES]`, without the name.
+pub fn usage(command: &clap::Command) -> String {
+    let value = |argument: &clap::Arg| {
+        let choices = argument.get_possible_values();
+        if argument.is_positional() && !choices.is_empty() {
+            return choices.iter().map(|choice| choice.get_name()).collect::<Vec<_>>().join("|");
+        }
+        argument.get_value_names().map_or_else(String::new, |names| names[0].to_string())
+    };
+    let places = command.get_positionals().map(|argument| match argument.is_required_set() {
+        true => value(argument),
+        false => format!("[{}]", value(argument)),
+    });
+    let flags = flags(command).map(|(flag, argument)| match argument.get_action().takes_values() {
+        true => format!("[{flag} {}]", value(argument)),
+        false => format!("[{flag}]"),
+    });
+    places.chain(flags).collect::<Vec<_>>().join(" ").replace("[X] [Y]", "[X Y]")
+}
+
+/// Each flag of a command, with its dashes.
+pub fn flags(command: &clap::Command) -> impl Iterator<Item = (String, &clap::Arg)> {
+    let named = command
+        .get_arguments()
+        .filter_map(|argument| Some((format!("--{}", argument.get_long()?), argument)));
+    named.filter(|(flag, _)| flag != "--help")
+}
+
+fn explain(error: &clap::Error, command: &clap::Command, words: &[String]) -> Error {
+    let name = command.get_name();
+    let known: Vec<String> = flags(command).map(|(flag, _)| flag).collect();
+    let usage = format!("usage: {name} {}", usage(command));
+    let usage = usage.trim_end();
+    // Where negative numbers are welcome, a mistyped flag arrives as a value.
+    let given = words
+        .iter()
+        .filter(|word| word.starts_with("--") && word.len() > 2)
+        .map(|word| word.split('=').next().unwrap_or(word));
+    if let Some(flag) = given.into_iter().find(|flag| !known.iter().any(|known| known == flag)) {
+        return invalid!(
+            "`{name}` has no flag {}; {}",
+            quoted(flag),
+            suggestion(flag, known.iter().map(String::as_str), usage)
+        );
+    }
+    if let Some(cause) = error.source().and_then(|cause| cause.downcast_ref::<Error>()) {
+        return cause.clone();
+    }
+    let context = |kind: ContextKind| {
+        error
+            .get(kind)
+            .map(ToString::to_string)
+            .unwrap_or_default()
+            .replace(['<', '>', '[', ']'], "")
+            .replace("...", "")
+    };
+    let (argument, value) = (context(ContextKind::InvalidArg), context(ContextKind::InvalidValue));
+    match error.kind() {
+        ErrorKind::MissingRequiredArgument => invalid!("`{name}` needs {argument}; {usage}"),
+        ErrorKind::InvalidValue if value.is_empty() => invalid!("{argument} needs its value; {usage}"),
+        ErrorKind::InvalidValue => invalid!(
+            "{} is not a choice for {argument}; give one of {}",
+            quoted(&value),
+            context(ContextKind::ValidValue)
+        ),
+        ErrorKind::ArgumentConflict if argument == context(ContextKind::PriorArg) => {
+            invalid!("{argument} is given twice")
+        }
+        ErrorKind::ArgumentConflict => {
+            invalid!("{argument} and {} cannot be used together", context(ContextKind::PriorArg))
+        }
+        _ => invalid!("`{name}` did not expect {}; {usage}", quoted(&argument)),
+    }
+}

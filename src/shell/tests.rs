@@ -1,0 +1,110 @@
+//! Whole conversations with the shell, without a terminal.
+
+use std::collections::VecDeque;
+use std::io::Read;
+use std::sync::Arc;
+
+use super::host::Host;
+use super::session::{Output, Session};
+use crate::engine::Config;
+use crate::error::{Result, invalid};
+use crate::render::Medium;
+use crate::world::testing::config;
+
+/// Writes down both streams, and each line that is read.
+#[derive(Default)]
+pub struct Recorder {
+    lines: VecDeque<String>,
+    pub transcript: String,
+}
+
+impl Host for Recorder {
+    fn screen(&self) -> (usize, usize) {
+        (80, 24)
+    }
+
+    fn is_interactive(&self) -> bool {
+        false
+    }
+
+    fn print(&mut self, text: &str) -> Result<()> {
+        self.transcript += text;
+        Ok(())
+    }
+
+    fn alert(&mut self, line: &str) {
+        self.transcript += &format!("{line}\n");
+    }
+
+    fn read_line(&mut self, prompt: &str) -> Result<Option<String>> {
+        Ok(self
+            .lines
+            .pop_front()
+            .inspect(|line| self.transcript += &format!("{}\n", format!("{prompt}{line}").trim_end())))
+    }
+
+    fn unread_line(&mut self, line: String) {
+        self.transcript.truncate(self.transcript.trim_end().rfind('\n').map_or(0, |end| end + 1));
+        self.lines.push_front(line);
+    }
+
+    fn has_lines_waiting(&self) -> bool {
+        !self.lines.is_empty()
+    }
+
+    fn standard_input(&mut self) -> Result<Box<dyn Read>> {
+        Err(invalid!("there is no standard input"))
+    }
+
+    fn show_progress(&mut self, _: Option<&str>) {}
+
+    fn has_terminal(&self) -> bool {
+        false
+    }
+}
+
+pub fn session(config: Config) -> Session {
+    let medium = Medium { colour: false, unicode: true };
+    Session::new(config, Output { json: false, medium, alerts: medium }, Arc::default()).unwrap()
+}
+
+/// Runs each line, going on after errors as the prompt does.
+pub fn converse(session: &mut Session, script: &str) -> String {
+    let mut host = Recorder { lines: script.lines().map(str::to_owned).collect(), ..Recorder::default() };
+    while let Ok(Some(line)) = host.read_line("life> ") {
+        let _ = session.run_line(&line, &mut host);
+    }
+    host.transcript
+}
+
+#[test]
+fn transcripts() {
+    let filters = vec![
+        (r"(?m)^(Engine|Memory|Cache|Last step)  +.*$", "$1 [varies]"),
+        (r"avx512|avx2|portable", "[simd]"),
+    ];
+    insta::with_settings!({ filters => filters, snapshot_path => "../../tests/transcripts", prepend_module_to_snapshot => false }, {
+        insta::glob!("../../tests/transcripts", "*.txt", |path| {
+            insta::assert_snapshot!(converse(&mut session(config()), &std::fs::read_to_string(path).unwrap()));
+        });
+    });
+}
+
+#[test]
+fn old_undo_steps_give_way_to_the_memory_limit_but_marks_do_not() {
+    let mut session = session(Config { budget: crate::budget::Budget::tiny(400 << 10), ..config() });
+    let start = converse(&mut session, "random 300 --seed 1; step 3; mark kept");
+    let steps = converse(&mut session, &"step 5\n".repeat(60));
+    assert!(!steps.contains("error") && steps.contains("Generation 303:"), "{steps}");
+    assert!(converse(&mut session, &"undo\n".repeat(62)).contains("gave way to the memory limit"));
+    assert!(
+        start.ends_with(
+            converse(&mut session, "recall kept")
+                .lines()
+                .last()
+                .map(|line| format!("{line}\n"))
+                .unwrap()
+                .as_str()
+        )
+    );
+}

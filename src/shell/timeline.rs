@@ -1,0 +1,119 @@
+//! The present world, and the earlier ones that can be returned to.
+
+use std::collections::{BTreeMap, VecDeque};
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use num_bigint::BigUint;
+
+use crate::error::{Result, invalid};
+use crate::format::About;
+use crate::number::brief;
+use crate::world::{Soup, World};
+
+const MAX_UNDO_STEPS: usize = 10_000;
+
+/// A stretch of time with no outside change.
+pub struct Run {
+    pub start: World,
+    pub about: Arc<About>,
+    /// The soup that `start` is, if it is one.
+    pub soup: Option<Soup>,
+    /// The file that the pattern came from, which a checkpoint may replace.
+    pub file: Option<PathBuf>,
+}
+
+impl Run {
+    pub fn new(start: World, about: About) -> Self {
+        Self { start, about: Arc::new(about), soup: None, file: None }
+    }
+
+    /// The run that an edit starts. It keeps the pattern's name and comments.
+    pub fn edited(&self, start: World) -> Self {
+        Self { start, about: self.about.clone(), soup: None, file: None }
+    }
+}
+
+#[derive(Clone)]
+pub struct Moment {
+    pub world: World,
+    pub run: Arc<Run>,
+    /// The command that led here.
+    pub command: String,
+}
+
+pub struct Timeline {
+    pub now: Moment,
+    pub undo: VecDeque<Moment>,
+    pub redo: Vec<Moment>,
+    pub marks: BTreeMap<String, Moment>,
+    /// Whether any undo step has given way.
+    has_forgotten: bool,
+}
+
+impl Timeline {
+    pub fn new(world: World) -> Self {
+        let now = Moment {
+            run: Arc::new(Run::new(world.clone(), About::default())),
+            world,
+            command: "(start)".into(),
+        };
+        Self { now, undo: VecDeque::new(), redo: Vec::new(), marks: BTreeMap::new(), has_forgotten: false }
+    }
+
+    pub fn record(&mut self, moment: Moment) {
+        self.undo.push_back(std::mem::replace(&mut self.now, moment));
+        self.redo.clear();
+        if self.undo.len() > MAX_UNDO_STEPS {
+            self.undo.pop_front();
+            self.has_forgotten = true;
+        }
+    }
+
+    /// Tells which command it took back.
+    pub fn undo(&mut self) -> Result<&str> {
+        let earlier = self.undo.pop_back().ok_or_else(|| match self.has_forgotten {
+            true => invalid!("there is nothing more to undo: older steps gave way to the memory limit; `mark` keeps a world for good"),
+            false => invalid!("there is nothing to undo"),
+        })?;
+        Ok(&self.redo.push_mut(std::mem::replace(&mut self.now, earlier)).command)
+    }
+
+    /// Tells which command it brought back.
+    pub fn redo(&mut self) -> Result<&str> {
+        let later = self.redo.pop().ok_or_else(|| invalid!("there is nothing to redo"))?;
+        self.undo.push_back(std::mem::replace(&mut self.now, later));
+        Ok(&self.now.command)
+    }
+
+    /// The kept world of this run from which `generation` is nearest.
+    pub fn nearest_before(&self, generation: &BigUint) -> Result<&World> {
+        let run = &self.now.run;
+        if generation < run.start.generation() {
+            return Err(self.too_early());
+        }
+        let moments = self.undo.iter().chain(&self.redo).chain(self.marks.values()).chain([&self.now]);
+        let worlds = moments.filter(|moment| Arc::ptr_eq(&moment.run, run)).map(|moment| &moment.world);
+        Ok(worlds
+            .filter(|world| world.generation() <= generation)
+            .max_by_key(|world| world.generation())
+            .unwrap_or(&run.start))
+    }
+
+    pub fn too_early(&self) -> crate::error::Error {
+        let start = brief(self.now.run.start.generation());
+        invalid!(
+            "this run starts at generation {start}; `reset` goes there, and `undo` takes back what started it"
+        )
+    }
+
+    /// Lets go of the older half of the undo steps, or else of the redo steps. False if there were none.
+    pub fn give_way(&mut self) -> bool {
+        let had_any = !self.undo.is_empty() || !self.redo.is_empty();
+        if self.undo.is_empty() {
+            self.redo.clear();
+        }
+        self.has_forgotten |= self.undo.drain(..self.undo.len().div_ceil(2)).count() > 0;
+        had_any
+    }
+}

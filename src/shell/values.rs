@@ -1,0 +1,111 @@
+//! Readers for the values that commands and flags take, with their limits.
+
+use std::time::Duration;
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use num_bigint::BigUint;
+use num_traits::ToPrimitive;
+
+use crate::budget::{Budget, MIN_LIMIT};
+use crate::engine::MAX_THREADS;
+use crate::error::{Result, invalid};
+use crate::format::Format;
+use crate::geometry::Size;
+use crate::number::{byte_size, grouped, parse_byte_size, parse_count, parse_in_range};
+use crate::rule::MAX_SIDE;
+use crate::text::quoted;
+
+/// The longest side of a picture, in characters and in pixels.
+pub const MAX_TEXT_SIDE: usize = 2_000;
+const MAX_IMAGE_SIDE: usize = 16_384;
+const MAX_FRAMES: u64 = 100_000;
+const MAX_FRAME_RATE: u64 = 1_000;
+
+/// The size of a world.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Extent {
+    Infinite,
+    Bounded { width: i64, height: i64 },
+}
+
+pub fn extent(text: &str) -> Result<Extent> {
+    if ["infinite", "unbounded"].iter().any(|word| word.eq_ignore_ascii_case(text)) {
+        return Ok(Extent::Infinite);
+    }
+    let (width, height) = size_up_to(text, MAX_SIDE as usize, "cells")?;
+    Ok(Extent::Bounded { width: width as i64, height: height as i64 })
+}
+
+pub fn text_size(text: &str) -> Result<(usize, usize)> {
+    size_up_to(text, MAX_TEXT_SIDE, "characters")
+}
+
+pub fn image_size(text: &str) -> Result<(usize, usize)> {
+    size_up_to(text, MAX_IMAGE_SIDE, "pixels")
+}
+
+fn size_up_to(text: &str, max: usize, unit: &str) -> Result<(usize, usize)> {
+    let size = Size::parse(text)?;
+    let side = |side: BigUint| side.to_usize().filter(|&side| side <= max);
+    side(size.width)
+        .zip(side(size.height))
+        .ok_or_else(|| invalid!("{} is too large: a side stops at {} {unit}", quoted(text), grouped(max)))
+}
+
+pub fn positive(text: &str) -> Result<BigUint> {
+    Some(parse_count(text)?)
+        .filter(|count| count.bits() > 0)
+        .ok_or_else(|| invalid!("{} is too small; give 1 or more", quoted(text)))
+}
+
+pub fn any_u64(text: &str) -> Result<u64> {
+    parse_in_range(text, 0, u64::MAX)
+}
+
+pub fn frame_count(text: &str) -> Result<u64> {
+    parse_in_range(text, 1, MAX_FRAMES)
+}
+
+pub fn frame_rate(text: &str) -> Result<u64> {
+    parse_in_range(text, 1, MAX_FRAME_RATE)
+}
+
+pub fn threads(text: &str) -> Result<usize> {
+    parse_in_range(text, 1, MAX_THREADS as u64).map(|threads| threads as usize)
+}
+
+pub fn memory(text: &str) -> Result<Budget> {
+    match parse_byte_size(text)? {
+        bytes if bytes < MIN_LIMIT => Err(invalid!(
+            "{} is too little memory; give at least {}, as in 512M or 4G",
+            quoted(text),
+            byte_size(MIN_LIMIT)
+        )),
+        bytes => Ok(Budget::new(bytes)),
+    }
+}
+
+pub fn duration(text: &str) -> Result<Duration> {
+    let (amount, unit) = text.split_at(text.find(|c: char| c.is_ascii_alphabetic()).unwrap_or(text.len()));
+    let units =
+        [("ms", 0.001), ("", 1.0), ("s", 1.0), ("m", 60.0), ("min", 60.0), ("h", 3600.0), ("d", 86400.0)];
+    let seconds = units
+        .iter()
+        .find(|(name, _)| *name == unit)
+        .zip(amount.parse::<f64>().ok())
+        .map(|((_, scale), amount)| scale * amount);
+    let duration = seconds
+        .and_then(|seconds| Duration::try_from_secs_f64(seconds).ok())
+        .filter(|duration| !duration.is_zero());
+    duration.ok_or_else(|| invalid!("{} is not a length of time; try 30s, 10m or 1h", quoted(text)))
+}
+
+pub fn format() -> impl TypedValueParser<Value = Format> {
+    let named = |name: String| {
+        Format::NAMES
+            .iter()
+            .find(|(known, _)| known.eq_ignore_ascii_case(&name))
+            .map_or(Format::Rle, |entry| entry.1)
+    };
+    PossibleValuesParser::new(Format::NAMES.map(|(name, _)| name)).map(named)
+}

@@ -1,0 +1,274 @@
+//! Random soups. A seed must give the same cells in every release: `docs/soups.md` is the recipe.
+
+use std::fmt;
+
+use num_traits::ToPrimitive;
+use rand_chacha::ChaCha8Rng;
+use rand_chacha::rand_core::{Rng, SeedableRng};
+
+use super::{Universe, World};
+use crate::error::{Result, invalid};
+use crate::geometry::{Orientation, Point, Rect, Size};
+use crate::number::{brief, grouped, parse_integer};
+use crate::task::Task;
+use crate::text::quoted;
+use crate::tree::{Builder, Combination};
+
+/// The most cells, dead or alive, in a soup.
+const MAX_AREA: u64 = 10_000_000_000;
+
+/// A chance of life, in billionths.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Density(u64);
+
+impl Density {
+    const WHOLE: u64 = 1_000_000_000;
+    pub const HALF: Self = Self(Self::WHOLE / 2);
+
+    /// Reads `35%`, `0.35`, or `35`.
+    pub fn parse(text: &str) -> Result<Self> {
+        let number = text.strip_suffix('%').unwrap_or(text);
+        if text == "1" {
+            return Err(invalid!("a density of `1` could mean two things; write 1% or 100%"));
+        }
+        let billionths = |scale: u32| {
+            let zero = if number.starts_with('.') { "0" } else { "" };
+            parse_integer(&format!("{zero}{number}e{scale}"))
+                .ok()?
+                .to_u64()
+                .filter(|&value| value <= Self::WHOLE)
+        };
+        let fraction = billionths(9).filter(|_| number == text);
+        fraction
+            .or_else(|| billionths(7))
+            .map(Self)
+            .ok_or_else(|| invalid!("{} is not a density; give 0% to 100%", quoted(text)))
+    }
+
+    /// Which of the cells in `undecided` live. Each has a random binary fraction, drawn a digit at a
+    /// time for all at once, and lives if that is below the density.
+    fn draw(self, mut undecided: u64, random: &mut ChaCha8Rng) -> u64 {
+        let Ok(mut digits) = u32::try_from((self.0 << 32) / Self::WHOLE) else { return undecided };
+        let mut alive = 0;
+        while digits != 0 && undecided != 0 {
+            let word = random.next_u64();
+            if digits >> 31 == 1 {
+                alive |= undecided & !word;
+                undecided &= word;
+            } else {
+                undecided &= !word;
+            }
+            digits <<= 1;
+        }
+        alive
+    }
+}
+
+impl fmt::Display for Density {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let percent = format!("{}.{:07}", self.0 / 10_000_000, self.0 % 10_000_000);
+        write!(f, "{}%", percent.trim_end_matches('0').trim_end_matches('.'))
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Fill {
+    Density(Density),
+    Population(u64),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+#[value(rename_all = "UPPER")]
+pub enum Symmetry {
+    C1,
+    C2,
+    C4,
+    D2,
+    D4,
+    D8,
+}
+
+impl Symmetry {
+    /// All but the identity.
+    fn orientations(self) -> &'static [Orientation] {
+        use Orientation as O;
+        match self {
+            Self::C1 => &[],
+            Self::C2 => &[O::TURN_180],
+            Self::C4 => &[O::TURN_90, O::TURN_180, O::TURN_270],
+            Self::D2 => &[O::FLIP_X],
+            Self::D4 => &[O::FLIP_X, O::FLIP_Y, O::TURN_180],
+            Self::D8 => &O::ALL[1..],
+        }
+    }
+}
+
+/// Everything that decides a soup's cells.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Soup {
+    width: u64,
+    height: u64,
+    fill: Fill,
+    symmetry: Symmetry,
+    pub seed: u64,
+}
+
+/// A number for each size of orbit: 1, 2, 4 and 8 cells.
+type ByOrbitSize = [u64; 4];
+
+impl Soup {
+    pub fn new(size: &Size, fill: Fill, symmetry: Symmetry, seed: u64) -> Result<Self> {
+        let area = (&size.width * &size.height).to_u64().filter(|&area| area <= MAX_AREA);
+        let (Some(area), Some(width), Some(height)) = (area, size.width.to_u64(), size.height.to_u64())
+        else {
+            let (width, height) = (brief(&size.width), brief(&size.height));
+            return Err(invalid!(
+                "a {width}×{height} soup is too large: soups stop at {} cells; give a smaller size",
+                grouped(MAX_AREA)
+            ));
+        };
+        match fill {
+            _ if matches!(symmetry, Symmetry::C4 | Symmetry::D8) && width != height => {
+                Err(invalid!("{symmetry:?} symmetry needs a square, not {width}x{height}"))
+            }
+            Fill::Population(cells) if cells > area => {
+                Err(invalid!("{} cells do not fit in {width}x{height}; give a larger size", grouped(cells)))
+            }
+            _ => Ok(Self { width, height, fill, symmetry, seed }),
+        }
+    }
+
+    pub fn area(&self) -> Rect {
+        Rect::around(&Point::default(), self.width, self.height)
+    }
+
+    /// The soup, centred on an unbounded plane.
+    pub fn make(&self, universe: &Universe, task: &Task) -> Result<World> {
+        let mut key = [0; 32];
+        key[..8].copy_from_slice(&self.seed.to_le_bytes());
+        let mut random = ChaCha8Rng::from_seed(key);
+        let leaders = match self.fill {
+            Fill::Density(density) => self.build(universe, task, |x, y, cells| {
+                let alive = density.draw(u64::MAX >> (64 - cells), &mut random);
+                let leads = |bit: &u64| alive >> bit & 1 == 1 && self.orbit_led_by(x + bit, y).is_some();
+                if self.symmetry == Symmetry::C1 {
+                    alive
+                } else {
+                    (0..cells).filter(leads).map(|bit| 1 << bit).sum()
+                }
+            }),
+            Fill::Population(population) => {
+                let mut unseen = self.count_orbits(task)?;
+                let mut wanted = self.orbits_for(population, &unseen)?;
+                self.build(universe, task, |x, y, cells| {
+                    let mut lives = |size: usize| {
+                        let lives = (u128::from(random.next_u64()) * u128::from(unseen[size])) >> 64
+                            < wanted[size].into();
+                        unseen[size] -= 1;
+                        wanted[size] -= u64::from(lives);
+                        lives
+                    };
+                    (0..cells)
+                        .filter(|bit| self.orbit_led_by(x + bit, y).is_some_and(&mut lives))
+                        .map(|bit| 1 << bit)
+                        .sum()
+                })
+            }
+        }?;
+        let area = self.area();
+        self.symmetry.orientations().iter().try_fold(leaders.clone(), |soup, &orientation| {
+            task.check()?;
+            soup.combined(Combination::Add, &leaders.turned(&area, orientation, &area.corner())?)
+        })
+    }
+
+    /// Asks `draw(x, y, cells)` for up to 64 cells at a time, in reading order.
+    fn build(
+        &self,
+        universe: &Universe,
+        task: &Task,
+        mut draw: impl FnMut(u64, u64, u64) -> u64,
+    ) -> Result<World> {
+        universe.build(|store| {
+            let mut builder = Builder::new(store, &self.area().corner());
+            for y in 0..self.height {
+                task.report(y as f64 / self.height as f64);
+                for x in (0..self.width).step_by(64) {
+                    task.check()?;
+                    let cells = draw(x, y, (self.width - x).min(64));
+                    builder.add_cells(x, y, cells as u32)?;
+                    builder.add_cells(x + 32, y, (cells >> 32) as u32)?;
+                }
+            }
+            Ok(builder.finish()?)
+        })
+    }
+
+    /// If this cell comes first among its images, the base-2 logarithm of their number.
+    fn orbit_led_by(&self, x: u64, y: u64) -> Option<usize> {
+        let orientations = self.symmetry.orientations();
+        let mut fixed = 1;
+        for orientation in orientations {
+            let (image_x, image_y) = orientation.apply((x, y), (self.width, self.height));
+            if (image_y, image_x) < (y, x) {
+                return None;
+            }
+            fixed += usize::from((image_x, image_y) == (x, y));
+        }
+        Some(((orientations.len() + 1).ilog2() - fixed.ilog2()) as usize)
+    }
+
+    fn count_orbits(&self, task: &Task) -> Result<ByOrbitSize> {
+        if self.symmetry == Symmetry::C1 {
+            return Ok([self.width * self.height, 0, 0, 0]);
+        }
+        let mut counts = [0; 4];
+        for y in 0..self.height {
+            for x in 0..self.width {
+                task.check()?;
+                self.orbit_led_by(x, y).into_iter().for_each(|size| counts[size] += 1);
+            }
+        }
+        Ok(counts)
+    }
+
+    fn orbits_for(&self, population: u64, available: &ByOrbitSize) -> Result<ByOrbitSize> {
+        share_out(population, available, 0).ok_or_else(|| {
+            let (width, height, symmetry) = (self.width, self.height, self.symmetry);
+            let near = (1..=8).flat_map(|step| [population.saturating_sub(step), population + step]);
+            let near = near.into_iter().find(|&other| share_out(other, available, 0).is_some()).unwrap_or(0);
+            invalid!("no {width}x{height} soup with {symmetry:?} symmetry has exactly {population} cells; try {near}")
+        })
+    }
+}
+
+/// How many orbits of each size from `size` up make `cells`, as near their fair shares as can be.
+fn share_out(cells: u64, available: &ByOrbitSize, size: usize) -> Option<ByOrbitSize> {
+    let room: u64 = (size..4).map(|size| available[size] << size).sum();
+    if cells == 0 || cells > room {
+        return (cells == 0).then_some([0; 4]);
+    }
+    let fair = (u128::from(cells) * u128::from(available[size]) / u128::from(room)) as u64;
+    let candidates = (0..=8).flat_map(|step| [fair.checked_add(step), fair.checked_sub(step)]).flatten();
+    candidates.filter(|&orbits| orbits <= available[size] && orbits << size <= cells).find_map(|orbits| {
+        let mut chosen = share_out(cells - (orbits << size), available, size + 1)?;
+        chosen[size] = orbits;
+        Some(chosen)
+    })
+}
+
+/// The command that makes this soup.
+impl fmt::Display for Soup {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "random {}x{}", self.width, self.height)?;
+        match self.fill {
+            Fill::Density(Density::HALF) => {}
+            Fill::Density(density) => write!(f, " --density {density}")?,
+            Fill::Population(cells) => write!(f, " --population {cells}")?,
+        }
+        if self.symmetry != Symmetry::C1 {
+            write!(f, " --symmetry {:?}", self.symmetry)?;
+        }
+        write!(f, " --seed {}", self.seed)
+    }
+}

@@ -1,0 +1,140 @@
+use std::collections::BTreeSet;
+
+use num_bigint::BigInt;
+
+use super::testing::*;
+use super::*;
+use crate::engine::naive::{Cell, Grid};
+use crate::geometry::{Orientation, Point, Size};
+use crate::task::Task;
+use crate::tree::Combination;
+
+#[test]
+fn edits_equal_the_same_edits_on_a_set_of_cells() {
+    for seed in 0..60 {
+        let mut dice = Dice::new(seed);
+        let (grid, other) = (dice.grid(Rule::life(), None, 90), dice.grid(Rule::life(), None, 90));
+        // Far from the origin the same must hold.
+        let far =
+            Point::new(BigInt::from(dice.pick(&[0, -7])) << 100, BigInt::from(dice.pick(&[0, 3])) << 90);
+        let universe = universe();
+        let [world, other_world] =
+            [&grid, &other].map(|grid| world_of(&universe, grid).shifted(&far).unwrap());
+        let check = |edited: World, cells: BTreeSet<Cell>, edit: &str| {
+            assert_agree(
+                &edited.shifted(&far.to(&Point::default())).unwrap(),
+                &Grid { cells, ..grid.clone() },
+                &format!("{edit}, seed {seed}"),
+            );
+        };
+        let (x, y, w, h) =
+            (dice.between(-80, 60), dice.between(-80, 60), dice.between(1, 130), dice.between(1, 130));
+        let area = Rect::new(Point::new(x, y), w as u64, h as u64).shifted(&far);
+        let solid: BTreeSet<Cell> = (0..w * h).map(|n| (x + n % w, y + n / w)).collect();
+        check(world.cropped(&area).unwrap(), &grid.cells & &solid, "crop");
+        check(world.painted(&area, Combination::Toggle).unwrap(), &grid.cells ^ &solid, "toggle");
+        check(world.combined(Combination::Add, &other_world).unwrap(), &grid.cells | &other.cells, "add");
+        check(
+            world.combined(Combination::Remove, &other_world).unwrap(),
+            &grid.cells - &other.cells,
+            "remove",
+        );
+        check(
+            world.shifted(&Point::new(x, y)).unwrap(),
+            grid.cells.iter().map(|cell| (cell.0 + x, cell.1 + y)).collect(),
+            "move",
+        );
+        let clockwise = grid.cells.iter().map(|cell| (x + h - 1 - (cell.1 - y), y + cell.0 - x)).collect();
+        check(world.turned(&area, Orientation::TURN_90, &area.corner()).unwrap(), clockwise, "rotate");
+        let mirrored = grid.cells.iter().map(|cell| (2 * x + w - 1 - cell.0, cell.1)).collect();
+        check(world.turned(&area, Orientation::FLIP_X, &area.corner()).unwrap(), mirrored, "flip");
+        assert_eq!(world.is_alive_at(&area.corner()), grid.cells.contains(&(x, y)));
+    }
+}
+
+#[test]
+fn cells_past_a_joined_edge_wrap() {
+    for seed in 0..100 {
+        let mut dice = Dice::new(seed);
+        let edges = dice.edges();
+        let grid = dice.grid(Rule::life(), Some(edges), 20);
+        let (dx, dy) = dice.pick(&[(1, 0), (-1, 0), (0, 1), (0, -1), (1, 1), (-1, 1)]);
+        let moved = world_of(&universe(), &grid).shifted(&Point::new(dx, dy)).unwrap().wrapped(Some(&edges));
+        match grid.cells.iter().map(|&(x, y)| grid.locate((x + dx, y + dy))).collect() {
+            Some(cells) => {
+                assert_agree(&moved.unwrap(), &Grid { cells, ..grid.clone() }, &format!("seed {seed}"))
+            }
+            None => assert!(moved.is_err(), "seed {seed}"),
+        }
+    }
+}
+
+#[test]
+fn rasters_count_every_cell_at_any_scale_and_alignment() {
+    for seed in 0..60 {
+        let mut dice = Dice::new(seed);
+        let grid = dice.grid(Rule::life(), None, 150);
+        let (left, top, zoom) =
+            (dice.between(-300, 50), dice.between(-300, 50), dice.pick(&[1, 2, 3, 7, 32, 33, 100, 1000]));
+        let view =
+            Viewport { corner: Point::new(left, top), zoom: (zoom as u64).into(), width: 37, height: 20 };
+        let mut counts = vec![0.0; 37 * 20];
+        for (x, y) in
+            grid.cells.iter().map(|&(x, y)| ((x - left).div_euclid(zoom), (y - top).div_euclid(zoom)))
+        {
+            if (0..37).contains(&x) && (0..20).contains(&y) {
+                counts[(y * 37 + x) as usize] += 1.0;
+            }
+        }
+        let raster = world_of(&universe(), &grid).raster(&view);
+        assert_eq!(
+            raster
+                .densities
+                .iter()
+                .map(|density| (density * (zoom * zoom) as f64).round())
+                .collect::<Vec<_>>(),
+            counts,
+            "seed {seed}"
+        );
+    }
+}
+
+fn soup(size: &str, fill: Fill, symmetry: Symmetry, seed: u64) -> Result<World> {
+    Soup::new(&Size::parse(size)?, fill, symmetry, seed)?.make(&universe(), &Task::default())
+}
+
+const SYMMETRIES: [Symmetry; 6] =
+    [Symmetry::C1, Symmetry::C2, Symmetry::C4, Symmetry::D2, Symmetry::D4, Symmetry::D8];
+
+#[test]
+fn soups_have_their_symmetry_and_their_exact_population() {
+    for (symmetry, side) in SYMMETRIES.into_iter().flat_map(|symmetry| [5, 6].map(|side| (symmetry, side))) {
+        let orbit = [1, 2, 4, 2, 4, 4][symmetry as usize];
+        for population in 0..=side * side {
+            // An odd square has one cell in the middle, and under a mirror more on the axis.
+            let possible = population % orbit == 0
+                || (side == 5
+                    && (population % orbit == 1 || matches!(symmetry, Symmetry::D2 | Symmetry::D4)));
+            let made = soup(&side.to_string(), Fill::Population(population), symmetry, population);
+            assert_eq!(made.is_ok(), possible, "{symmetry:?}, {population} of {side}x{side}");
+            let Ok(world) = made else { continue };
+            assert_eq!(*world.population(), population.into());
+            let (area, turn) =
+                (Rect::around(&Point::default(), side, side), [0, 4, 3, 1, 2, 6][symmetry as usize]);
+            assert!(
+                world.turned(&area, Orientation::ALL[turn], &area.corner()).unwrap().has_cells_of(&world)
+            );
+        }
+    }
+}
+
+#[test]
+fn a_soup_has_its_density() {
+    for (density, expected) in
+        [("0%", 0), ("0.35", 350_000), ("50", 500_000), ("0.1%", 1000), ("100%", 1_000_000)]
+    {
+        let world = soup("1000", Fill::Density(Density::parse(density).unwrap()), Symmetry::C1, 9).unwrap();
+        let population = i64::try_from(world.population()).unwrap();
+        assert!((population - expected).abs() <= 4 * expected.isqrt(), "{density}: {population}");
+    }
+}

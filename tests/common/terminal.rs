@@ -1,0 +1,131 @@
+//! The program on a real pseudo-terminal.
+
+use std::io::{Read, Write};
+use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
+
+use portable_pty::{Child, CommandBuilder, MasterPty, PtySize};
+
+use super::{PROGRAM, Sandbox, eventually};
+
+pub struct Terminal {
+    master: Box<dyn MasterPty + Send>,
+    keyboard: Box<dyn Write + Send>,
+    parser: Arc<Mutex<vt100::Parser>>,
+    child: Box<dyn Child + Send + Sync>,
+}
+
+fn size(cols: u16, rows: u16) -> PtySize {
+    PtySize { rows, cols, ..PtySize::default() }
+}
+
+impl Terminal {
+    /// An 80×24 terminal, at the first prompt.
+    pub fn open(sandbox: &Sandbox) -> Self {
+        Self::open_with(sandbox, &[])
+    }
+
+    pub fn open_with(sandbox: &Sandbox, variables: &[(&str, &str)]) -> Self {
+        let pair = portable_pty::native_pty_system().openpty(size(80, 24)).unwrap();
+        let mut command = CommandBuilder::new(PROGRAM);
+        command.env_clear();
+        command.cwd(sandbox.path(""));
+        command.env("HOME", sandbox.path(""));
+        [("TERM", "xterm-256color"), ("LANG", "C.UTF-8")]
+            .iter()
+            .chain(variables)
+            .for_each(|(name, value)| command.env(name, value));
+        let child = pair.slave.spawn_command(command).unwrap();
+        let parser = Arc::new(Mutex::new(vt100::Parser::new(24.try_into().unwrap(), 80.try_into().unwrap(), 0)));
+        let (mut output, screen) = (pair.master.try_clone_reader().unwrap(), parser.clone());
+        std::thread::spawn(move || {
+            let mut buffer = [0; 4096];
+            while let Ok(count @ 1..) = output.read(&mut buffer) {
+                screen.lock().unwrap().process(&buffer[..count]);
+            }
+        });
+        let terminal =
+            Self { keyboard: pair.master.take_writer().unwrap(), master: pair.master, parser, child };
+        terminal.wait_for_prompt("life>");
+        terminal
+    }
+
+    pub fn screen(&self) -> vt100::Screen {
+        self.parser.lock().unwrap().screen().clone()
+    }
+
+    pub fn text(&self) -> String {
+        self.screen().contents()
+    }
+
+    pub fn press(&mut self, keys: &str) {
+        self.keyboard.write_all(keys.as_bytes()).unwrap();
+    }
+
+    pub fn paste(&mut self, text: &str) {
+        self.press(&format!("\x1b[200~{text}\x1b[201~\r"));
+    }
+
+    /// Types a line, and waits for `expected` and then for the next prompt.
+    #[track_caller]
+    pub fn enter(&mut self, line: &str, expected: &str) {
+        self.press(&format!("{line}\r"));
+        self.wait_for(expected);
+        self.wait_for_prompt("");
+    }
+
+    #[track_caller]
+    pub fn wait_for(&self, text: &str) {
+        self.wait_until(text, |screen| screen.contents().contains(text));
+    }
+
+    /// Waits until the line editor is reading, after a prompt that ends so.
+    #[track_caller]
+    pub fn wait_for_prompt(&self, ending: &str) {
+        self.wait_until(ending, |screen| {
+            let (row, column) = screen.cursor_position();
+            screen.bracketed_paste()
+                && column > 0
+                && screen.contents_between(row, 0, row, column).trim_end().ends_with(ending)
+        });
+    }
+
+    #[track_caller]
+    pub fn wait_until(&self, what: &str, condition: impl Fn(&vt100::Screen) -> bool) {
+        let deadline = Instant::now() + Duration::from_secs(15);
+        while !condition(&self.screen()) {
+            assert!(
+                Instant::now() < deadline,
+                "timed out waiting for `{what}` on this screen:\n{}",
+                self.text()
+            );
+            std::thread::sleep(Duration::from_millis(5));
+        }
+    }
+
+    pub fn resize(&mut self, columns: u16, rows: u16) {
+        self.parser.lock().unwrap().screen_mut().set_size(rows.try_into().unwrap(), columns.try_into().unwrap());
+        self.master.resize(size(columns, rows)).unwrap();
+    }
+
+    pub fn process_id(&self) -> u32 {
+        self.child.process_id().unwrap()
+    }
+
+    /// Whether the terminal echoes and edits lines, as it did at first.
+    #[cfg(unix)]
+    pub fn is_cooked(&self) -> bool {
+        format!("{:?}", self.master.get_termios().unwrap().local_flags).contains("ICANON")
+    }
+
+    pub fn exit_status(&mut self) -> u32 {
+        eventually("the program to exit", || self.child.try_wait().unwrap().is_some());
+        self.child.wait().unwrap().exit_code()
+    }
+}
+
+impl Drop for Terminal {
+    fn drop(&mut self) {
+        let _ = self.child.kill();
+    }
+}

@@ -1,0 +1,206 @@
+//! The prompt and the viewer, on a real pseudo-terminal.
+
+#![cfg(unix)]
+
+mod common;
+
+use common::Sandbox;
+use common::terminal::Terminal;
+
+#[test]
+fn an_error_leaves_the_world_and_the_shell_as_they_were() {
+    let sandbox = Sandbox::new();
+    let mut terminal = Terminal::open(&sandbox);
+    assert!(terminal.text().contains("██"));
+    terminal.enter("load acorn; step 1e9", "633 cells");
+    terminal.enter("load acron", "did you mean `acorn`?");
+    terminal.press("half a line");
+    terminal.wait_for_prompt("half a line");
+    terminal.press("\x03");
+    terminal.wait_for_prompt("life 1,000,000,000>");
+    terminal.press("\x04");
+    assert_eq!(terminal.exit_status(), 0);
+}
+
+#[test]
+fn two_shells_at_once_keep_both_histories() {
+    let sandbox = Sandbox::new();
+    let mut shells = [Terminal::open(&sandbox), Terminal::open(&sandbox)];
+    for (shell, name) in [(0, "pulsar"), (1, "toad"), (0, "loaf"), (1, "pond")] {
+        shells[shell]
+            .enter(&format!("load {name}"), &format!("Loaded {}{}", name[..1].to_uppercase(), &name[1..]));
+    }
+    let mut later = Terminal::open(&sandbox);
+    for name in ["pond", "loaf", "toad", "pulsar"] {
+        later.press("\x1b[A");
+        later.wait_for_prompt(&format!("load {name}"));
+    }
+    later.enter("\x15\x12toa", "Loaded Toad");
+}
+
+#[test]
+fn tab_completes_and_hints_remind() {
+    let sandbox = Sandbox::new();
+    std::fs::write(sandbox.path("my file.rle"), "5o!").unwrap();
+    let mut terminal = Terminal::open(&sandbox);
+    terminal.press("loa\t");
+    terminal.wait_for("load PATTERN [--rule RULE]");
+    terminal.enter("my\t--ru\thigh\t", "The rule is now B36/S23");
+    assert!(terminal.text().contains("Loaded my file.rle: 5 cells"));
+}
+
+#[test]
+fn pasted_lines_are_commands_or_a_pattern() {
+    let sandbox = Sandbox::new();
+    let mut terminal = Terminal::open(&sandbox);
+    terminal.paste("load r-pentomino\rstep 1000\rstep 103");
+    terminal.wait_for("116 cells");
+    terminal.wait_for_prompt("life 1,103>");
+    terminal.paste("Look at this!\r[code]x = 4, y = 1, rule = HighLife\r4o![/code]\rnew to me");
+    terminal.wait_for("4 cells in 4×1");
+    terminal.wait_for_prompt("life>");
+    // Some terminals do not mark a paste.
+    terminal.enter("#N Row\rx = 6, y = 1\r6o!", "Loaded Row: 6 cells");
+}
+
+#[test]
+fn ctrl_c_stops_a_step_at_an_exact_generation() {
+    let sandbox = Sandbox::new();
+    let mut terminal = Terminal::open(&sandbox);
+    terminal.press("rule Seeds; random 40 --seed 1; step 2^40\r");
+    terminal.wait_for("generations done");
+    terminal.press("\x03");
+    terminal.wait_for("Stopped at generation");
+    terminal.wait_for_prompt(">");
+    let text = terminal.text();
+    let stopped =
+        text.lines().find_map(|line| line.split("Stopped at generation ").nth(1)).unwrap().replace(',', "");
+    let (generation, cells) = stopped.split_once(": ").unwrap();
+    assert_eq!(
+        sandbox.last(&format!("rule Seeds; random 40 --seed 1; step {generation}"))["population"],
+        cells.trim_end_matches(" cells")
+    );
+    terminal.enter("load glider", "5 cells");
+}
+
+#[test]
+fn new_leads_to_a_running_world_and_back() {
+    let sandbox = Sandbox::new();
+    let mut terminal = Terminal::open(&sandbox);
+    for (line, next) in [
+        ("new", "Size ["),
+        ("huge", "not a size"),
+        ("30x16", "Edges ["),
+        ("", "Colony ["),
+        ("glider", "Look ["),
+        ("emoji", "Play it now?"),
+    ] {
+        terminal.enter(line, next);
+    }
+    terminal.press("\r");
+    terminal.wait_until("a dozen generations", |screen| {
+        screen.alternate_screen() && generation(screen) > Some(12)
+    });
+    terminal.press("q");
+    terminal.wait_for_prompt(">");
+    terminal.enter("back 10; world", "30×16 torus, with");
+    terminal.enter("show", "🦠");
+}
+
+fn generation(screen: &vt100::Screen) -> Option<u64> {
+    screen.contents().split(" Generation ").nth(1)?.split(' ').next()?.replace(',', "").parse().ok()
+}
+
+fn assert_restored(terminal: &Terminal) {
+    let screen = terminal.screen();
+    assert!(
+        !screen.alternate_screen()
+            && !screen.hide_cursor()
+            && screen.mouse_protocol_mode() == vt100::MouseProtocolMode::None
+    );
+}
+
+#[test]
+fn the_viewer_obeys_keys_and_the_mouse_and_survives_resizing() {
+    let sandbox = Sandbox::new();
+    let mut terminal = Terminal::open(&sandbox);
+    terminal.press("world 20x10 --wrap; load glider; play --fps 1\r");
+    terminal.wait_for(" 5 cells  ");
+    terminal.press(" ,,,,,,,,");
+    terminal.wait_for("Generation 0  5 cells  paused");
+    for (keys, expected) in [
+        ("]]]...", "Generation 24 "),
+        ("[,", "Generation 20 "),
+        ("?", "next theme"),
+        ("?--", "zoom 1:2"),
+        ("c", "following"),
+        ("cft", "Theme: braille"),
+    ] {
+        terminal.press(keys);
+        terminal.wait_for(expected);
+    }
+    terminal.resize(3, 2);
+    terminal.resize(100, 30);
+    terminal.press("t");
+    terminal.wait_until("the status at the bottom", |screen| {
+        screen.contents().contains("O ") && screen.rows(0, 100).nth(28).unwrap().contains("paused")
+    });
+    terminal.press("\x1b[<0;64;18M\x1b[<0;64;18m");
+    terminal.wait_for("6 cells");
+    terminal.press("\r");
+    terminal.wait_for_prompt("life 20>");
+    assert_restored(&terminal);
+    terminal.enter("back", "this run starts at generation 20");
+}
+
+#[test]
+fn the_viewer_answers_during_an_endless_step_and_a_kill_restores_the_terminal() {
+    let sandbox = Sandbox::new();
+    let mut terminal = Terminal::open(&sandbox);
+    terminal.press("rule Seeds; random 40 --seed 1; play --step 1e9\r");
+    terminal.wait_for("working");
+    terminal.press("-");
+    terminal.wait_for("zoom 1:2");
+    std::process::Command::new("sh")
+        .args(["-c", &format!("kill {}", terminal.process_id())])
+        .status()
+        .unwrap();
+    assert_eq!(terminal.exit_status(), 130);
+    terminal.wait_until("the main screen", |screen| !screen.alternate_screen());
+    assert_restored(&terminal);
+    assert!(terminal.is_cooked());
+}
+
+#[test]
+fn choices_persist_and_a_damaged_file_is_left_alone() {
+    let sandbox = Sandbox::new();
+    let file = sandbox.path(".config/lifeleap/settings.json");
+    Terminal::open(&sandbox).enter("theme stones; set dead _", "dead cell");
+    assert_eq!(
+        std::fs::read_to_string(&file).unwrap(),
+        std::fs::read_to_string(common::project_file("tests/stored/settings-1.json")).unwrap()
+    );
+    Terminal::open(&sandbox).enter("load block; show", "_ ● ● _");
+    Terminal::open_with(&sandbox, &[("LANG", "C")]).enter("load block; show", ". O O .");
+    assert_eq!(sandbox.last("theme")["theme"], "blocks");
+
+    std::fs::write(&file, "{ damaged").unwrap();
+    let mut terminal = Terminal::open(&sandbox);
+    assert!(terminal.text().contains("warning: cannot use the settings"));
+    terminal.enter("theme ember", "glowing");
+    assert_eq!(std::fs::read_to_string(&file).unwrap(), "{ damaged");
+}
+
+#[test]
+fn no_color_is_honoured() {
+    let sandbox = Sandbox::new();
+    for (variables, coloured) in [(&[][..], true), (&[("NO_COLOR", "1")], false)] {
+        let mut terminal = Terminal::open_with(&sandbox, variables);
+        terminal.enter("load glider; show", "Looking at");
+        let screen = terminal.screen();
+        assert_eq!(
+            (0..24 * 80).any(|n| screen.cell(n / 80, n % 80).unwrap().fgcolor() != vt100::Color::Default),
+            coloured
+        );
+    }
+}
