@@ -4,6 +4,7 @@ use std::io::{BufWriter, Read, Write};
 
 use num_bigint::{BigInt, BigUint};
 
+use crate::analysis::{Census, Effort, Fate, Object};
 use crate::budget::Budget;
 use crate::catalog::{self, CLASSICS};
 use crate::engine::Config;
@@ -78,6 +79,34 @@ impl World {
     /// Whether the cell in column `x` and row `y` is alive. y grows downwards.
     pub fn is_alive(&self, x: impl Into<BigInt>, y: impl Into<BigInt>) -> bool {
         self.is_alive_at(&Point::new(x, y))
+    }
+
+    /// What becomes of the world from now on. It looks `limit` generations ahead, or without one does a
+    /// few seconds' work.
+    ///
+    /// ```
+    /// use lifeleap::{Fate, World};
+    ///
+    /// let Fate::Settles(ash) = World::named("r-pentomino")?.fate(None)? else { panic!() };
+    /// assert_eq!(ash.generation.to_string(), "1103");
+    /// assert_eq!((ash.objects[0].name, ash.objects[0].count), (Some("block"), 8));
+    /// # Ok::<(), lifeleap::Error>(())
+    /// ```
+    pub fn fate(&self, limit: Option<u64>) -> Result<Fate, Error> {
+        Fate::of(self, Effort::usual_or(limit), &Task::default())
+    }
+
+    /// The periodic objects that the world holds now, most common first. Cells that are still active are
+    /// in none of them. Fails if there are millions of cells.
+    ///
+    /// ```
+    /// let bi_block = lifeleap::World::read("2ob2o$2ob2o!".as_bytes())?;
+    /// let objects = bi_block.census()?;
+    /// assert_eq!((objects[0].apgcode.as_str(), objects[0].count), ("xs4_33", 2));
+    /// # Ok::<(), lifeleap::Error>(())
+    /// ```
+    pub fn census(&self) -> Result<Vec<Object>, Error> {
+        Ok(Census::of(self, &Task::default())?.tally.objects(self.rule()))
     }
 
     /// Limits the memory of this world and its clones together. It starts at half of the machine's,

@@ -42,6 +42,11 @@ impl Budget {
         Self::new(usize::try_from(half).unwrap_or(1 << 30) / MIB * MIB)
     }
 
+    /// A budget for one of several stores, with `bytes` for its nodes and its walks.
+    pub fn share(bytes: usize) -> Self {
+        Self { limit: bytes, nodes: bytes / 4 * 3 }
+    }
+
     pub fn limit(self) -> usize {
         self.limit
     }

@@ -9,6 +9,7 @@
 //!
 //! Everything starts from [`World`]. Generations, populations and places are big integers.
 
+mod analysis;
 mod api;
 mod budget;
 mod catalog;
@@ -26,6 +27,7 @@ mod text;
 mod tree;
 mod world;
 
+pub use analysis::{Fate, Object, Settling};
 pub use error::{Error, ErrorKind};
 pub use format::Format;
 pub use geometry::Rect;

@@ -1,6 +1,6 @@
 //! The bottom of the recursion: from the leaves of 64×64 blocks, through the kernel, to new leaves.
 
-use crate::kernel::{Block, Kernel, Leaf, Scratch};
+use crate::kernel::{Block, Blocks, Kernel, Leaf, Scratch};
 use crate::tree::{Full, Id, Interner, Quad, Store, walled};
 
 /// Blocks between two batches of leaf look-ups.
@@ -72,7 +72,7 @@ impl<'a> BlockStepper<'a> {
         if generations == 0 {
             centres.iter_mut().zip(cells).for_each(|(centre, &block)| *centre = Leaf::centre_of(block));
         } else {
-            self.kernel.step(cells, walls, generations, centres, &mut self.scratch);
+            self.kernel.step(&mut Blocks { cells, walls, centres }, generations, &mut self.scratch);
         }
         has_walls
     }

@@ -6,7 +6,7 @@
 use num_bigint::BigUint;
 
 use super::{Engine, Halt};
-use crate::geometry::{Point, Rect};
+use crate::geometry::Rect;
 use crate::rule::{Edges, Rule, Surface};
 use crate::task::Task;
 use crate::tree::{Combination, Full, Root, Store, Tree};
@@ -20,13 +20,14 @@ pub const NARROWEST_RIM: i64 = 16;
 /// Whether the images of a world evolve as the world does. If not, they last for one generation.
 pub fn images_keep_up(edges: &Edges, rule: &Rule) -> bool {
     matches!(edges.surface, Surface::Plane | Surface::Torus { .. })
-        || edges.orientations().into_iter().all(|orientation| rule.is_symmetric_under(orientation))
+        || edges.orientations().into_iter().all(|orientation| rule.symmetries().contains(&orientation))
 }
 
 /// The longest stride to take from cells within `bounds`, if there is any limit.
-pub fn stride_limit(edges: &Edges, images_keep_up: bool, bounds: &Rect) -> Option<BigUint> {
+pub fn stride_limit(edges: &Edges, rule: &Rule, bounds: &Rect) -> Option<BigUint> {
     let side = edges.shorter_side();
-    let rim = if images_keep_up { (side / SIDES_PER_RIM).max(NARROWEST_RIM).min(side) } else { 1 };
+    let rim =
+        if images_keep_up(edges, rule) { (side / SIDES_PER_RIM).max(NARROWEST_RIM).min(side) } else { 1 };
     (edges.surface != Surface::Plane).then(|| BigUint::from(1u8) << rim.max(edges.clearance(bounds)).ilog2())
 }
 
@@ -73,10 +74,7 @@ pub fn unfold(store: &mut Store, world: Tree, edges: &Edges, view: &Rect) -> Res
     for image in edges.images(view) {
         let live = image.orientation.apply_to_rect(&bounds, &area).shifted(&image.offset);
         let Some(target) = live.intersection(view) else { continue };
-        let source = image
-            .orientation
-            .inverse()
-            .apply_to_rect(&target.shifted(&image.offset.to(&Point::default())), &area);
+        let source = image.source_of(&target, &area);
         let piece = store.crop(world, &source)?;
         let piece = store.turn(piece, &source, image.orientation, &target.corner())?;
         seen = store.combine(seen, Combination::Add, piece)?;

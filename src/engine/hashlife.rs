@@ -2,11 +2,12 @@
 
 use num_bigint::BigUint;
 
+use super::flow::Flows;
 use super::plan::Plan;
-use super::solver::{Solver, Stopped};
-use super::{Engine, Halt};
+use super::solver::{Solver, Stopped, Work};
+use super::{Algorithm, Engine, Halt};
 use crate::task::Task;
-use crate::tree::{Full, Root, Store, Tree};
+use crate::tree::{Combination, Full, Root, Store, Tree};
 
 /// Waking the pool takes about as long as this many results do.
 const RESULTS_WORTH_THREADS: u64 = 1000;
@@ -25,24 +26,33 @@ impl Engine {
         report: &(dyn Fn(f64) + Sync),
     ) -> Result<Root, Halt> {
         let mut collections = 0;
-        let mut results = 0;
+        let (mut work, layered) = (Work::default(), self.running == Algorithm::Streams);
         loop {
             let mut pins = Vec::new();
             if let Ok((start, plan)) = prepare(&mut self.store, root, generations) {
-                let pool =
-                    if self.last_results.max(results) >= RESULTS_WORTH_THREADS { self.pool() } else { None };
+                let pool = if self.last_work.results.max(work.results) >= RESULTS_WORTH_THREADS {
+                    self.pool()
+                } else {
+                    None
+                };
+                if self.flows.0 != self.store.collections() || !layered {
+                    self.flows = (self.store.collections(), Flows::default());
+                }
+                let flows = layered.then_some(&mut self.flows.1);
                 let solver = Solver::new(&self.store, &self.kernel, &plan, task, report);
                 let (outcome, trace) = match pool {
-                    Some(pool) => pool.install(|| solver.run(start, pool.current_num_threads())),
-                    None => solver.run(start, 1),
+                    Some(pool) => pool.install(|| solver.run(start, flows, pool.current_num_threads())),
+                    None => solver.run(start, flows, 1),
                 };
-                results += trace.misses;
+                work.results += trace.misses;
+                work.blocks += trace.blocks;
+                work.passings += trace.passings;
                 self.cache_hits += trace.hits;
                 self.cache_misses += trace.misses;
                 pins = trace.pins;
-                match outcome.map(|tree| self.store.trim(tree)) {
+                match outcome.map(|[first, second]| self.store.combine(first, Combination::Add, second)) {
                     Ok(Ok(tree)) => {
-                        self.last_results = results;
+                        self.last_work = work;
                         return Ok(self.store.hold(tree));
                     }
                     Err(Stopped) if task.is_cancelled() => return Err(Halt::Cancelled),

@@ -3,21 +3,30 @@
 mod blocks;
 mod bounded;
 mod cycle;
+mod flow;
 mod hashlife;
+mod journey;
 #[cfg(test)]
 pub mod naive;
+mod pilot;
 mod plan;
 mod solver;
+mod streams;
 mod strides;
+mod sweep;
 #[cfg(test)]
 mod tests;
+mod tiles;
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
-pub use self::bounded::wrap;
-pub use self::strides::Journey;
+pub use self::bounded::{unfold, wrap};
+use self::flow::Flows;
+pub use self::journey::Journey;
+use self::solver::Work;
 use crate::budget::Budget;
 use crate::kernel::{Kernel, Simd};
 use crate::rule::Rule;
@@ -34,6 +43,10 @@ pub enum Algorithm {
     Auto,
     /// A memoized quadtree
     HashLife,
+    /// A grid with no memo, for chaos
+    Tiles,
+    /// HashLife on two layers, for glider streams that pass each other
+    Streams,
 }
 
 impl Algorithm {
@@ -41,6 +54,8 @@ impl Algorithm {
         match self {
             Self::Auto => "auto",
             Self::HashLife => "hashlife",
+            Self::Tiles => "tiles",
+            Self::Streams => "streams",
         }
     }
 }
@@ -106,13 +121,26 @@ pub struct Engine {
     kernel: Kernel,
     /// Started by the first job that is worth it.
     pool: Option<Arc<ThreadPool>>,
-    /// The results that the last stride worked out: a guide to the size of the next.
-    last_results: u64,
+    /// The algorithm of the stride under way.
+    running: Algorithm,
+    /// The time that each algorithm has had in the last step.
+    times: [(Algorithm, Duration); 3],
+    /// What the last stride worked out: a guide to the next.
+    last_work: Work,
+    /// What the layered recursion has found out since so many collections.
+    flows: (u64, Flows),
     cache_hits: u64,
     cache_misses: u64,
 }
 
 impl Engine {
+    /// HashLife comes last, so that it is named when none has run.
+    const NO_TIMES: [(Algorithm, Duration); 3] = [
+        (Algorithm::Tiles, Duration::ZERO),
+        (Algorithm::Streams, Duration::ZERO),
+        (Algorithm::HashLife, Duration::ZERO),
+    ];
+
     pub fn new(config: Config) -> Result<Self, Full> {
         Ok(Self {
             store: Store::new(config.budget)?,
@@ -120,7 +148,10 @@ impl Engine {
             kernel: Kernel::new(&Rule::life(), config.simd),
             rule: Rule::life(),
             pool: None,
-            last_results: 0,
+            running: Algorithm::HashLife,
+            times: Self::NO_TIMES,
+            last_work: Work::default(),
+            flows: Default::default(),
             cache_hits: 0,
             cache_misses: 0,
         })
@@ -144,7 +175,11 @@ impl Engine {
 
     pub fn statistics(&self) -> Statistics {
         Statistics {
-            name: "hashlife",
+            name: self
+                .times
+                .iter()
+                .max_by_key(|(_, time)| time)
+                .map_or("", |(algorithm, _)| algorithm.name()),
             nodes: self.store.nodes(),
             cache_hits: self.cache_hits,
             cache_misses: self.cache_misses,
@@ -157,6 +192,7 @@ impl Engine {
     fn use_rule(&mut self, rule: &Rule) {
         if rule.table() != self.rule.table() {
             self.store.forget_results();
+            self.flows.1 = Flows::default();
             self.kernel = Kernel::new(rule, self.config.simd);
             self.rule = rule.clone();
         }

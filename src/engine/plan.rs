@@ -63,6 +63,11 @@ impl Plan {
         if square.is_empty() { [Id::EMPTY; 4] } else { memo(square, self.remainder(level)) }
     }
 
+    /// The generations of a square of `level` at the partial pace, as a node; empty at any other.
+    pub fn number(&self, level: u32, pace: Pace) -> Id {
+        if pace == Pace::Partial { self.remainder(level) } else { Id::EMPTY }
+    }
+
     /// The generations that the kernel runs at `pace`.
     pub fn block_generations(&self, pace: Pace) -> usize {
         if pace == Pace::Full { MAX_GENERATIONS } else { self.block_generations }

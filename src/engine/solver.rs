@@ -10,13 +10,15 @@ use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 
 use super::blocks::BlockStepper;
+use super::flow::Flows;
 use super::plan::{Pace, Plan};
+use super::streams::Streams;
 use crate::kernel::Kernel;
 use crate::task::Task;
 use crate::tree::{Full, Id, Interner, LEAF_LEVEL, Quad, Store, Tree, descend, quad_at};
 
 /// The level of the nodes that the kernel steps.
-const BLOCK_LEVEL: u32 = LEAF_LEVEL + 1;
+pub const BLOCK_LEVEL: u32 = LEAF_LEVEL + 1;
 
 /// Longer lists overlap no more cache misses, and their buffers outgrow the cache.
 const MAX_BATCH: usize = 256;
@@ -37,20 +39,31 @@ pub struct Stopped;
 pub struct Trace {
     pub hits: u64,
     pub misses: u64,
+    /// The misses that the kernel served.
+    pub blocks: u64,
+    /// The misses that were two layers passing each other.
+    pub passings: u64,
     /// The squares in use when it stopped. If their results are kept, a new run soon catches up.
     pub pins: Vec<Id>,
 }
 
+/// The results that a stride had to work out, and how many of them were of two kinds.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Work {
+    pub results: u64,
+    pub blocks: u64,
+    pub passings: u64,
+}
+
 /// One run of the recursion, as all its threads see it.
 pub struct Solver<'a> {
-    store: &'a Store,
-    kernel: &'a Kernel,
-    plan: &'a Plan,
+    pub store: &'a Store,
+    pub kernel: &'a Kernel,
+    pub plan: &'a Plan,
     task: &'a Task,
     report: &'a (dyn Fn(f64) + Sync),
     /// The longest list to solve at once. Longer ones overlap no more misses, and outgrow the cache.
-    max_batch: usize,
-    min_split: usize,
+    pub max_batch: usize,
     note_reuse: bool,
     full: AtomicBool,
     progress: AtomicU64,
@@ -59,13 +72,13 @@ pub struct Solver<'a> {
 }
 
 /// One job's buffers and its claim on the store.
-struct Worker<'a> {
-    interner: Interner<'a>,
+pub struct Worker<'a> {
+    pub interner: Interner<'a>,
     frames: Vec<Frame>,
     keys: Vec<Quad>,
     results: Vec<Id>,
     stepper: BlockStepper<'a>,
-    trace: Trace,
+    pub trace: Trace,
 }
 
 /// What one level of the recursion needs to remember while the level below works.
@@ -106,7 +119,6 @@ impl<'a> Solver<'a> {
             task,
             report,
             max_batch: (store.budget().node_bytes() >> 18).clamp(4, MAX_BATCH),
-            min_split: MIN_SHARED_BATCH,
             note_reuse: store.is_crowded(),
             full: AtomicBool::new(false),
             progress: AtomicU64::new(0),
@@ -114,24 +126,78 @@ impl<'a> Solver<'a> {
         }
     }
 
-    /// The centre of `tree` after the plan's generations. With `threads` above 1, this must run in a
-    /// pool of that many.
-    pub fn run(mut self, tree: Tree, threads: usize) -> (Result<Tree, Stopped>, Trace) {
+    /// The centre of `tree` after the plan's generations, in two layers. Without `flows`, the
+    /// second is empty. With `threads` above 1, this must run in a pool of that many.
+    pub fn run(
+        mut self,
+        tree: Tree,
+        flows: Option<&mut Flows>,
+        threads: usize,
+    ) -> (Result<[Tree; 2], Stopped>, Trace) {
         if threads > 1 {
             self.idle.resize_with(threads, Mutex::default);
         }
         let mut worker = self.new_worker();
-        let mut frame = Frame::default();
         let pace = self.plan.halves(tree.level + 1, Pace::Partial)[1];
-        worker.keys.push(self.store.children(tree.root));
-        let outcome = self.advance(&mut worker, &mut frame, Half::Late(1), tree.level, pace, WHOLE_SHARE);
+        let outcome = if let Some(flows) = flows {
+            Streams::new(&self, &mut worker, flows).run(tree, pace, WHOLE_SHARE)
+        } else {
+            let centres = self.step_squares(
+                &mut worker,
+                &[self.store.children(tree.root)],
+                tree.level,
+                pace,
+                WHOLE_SHARE,
+            );
+            centres.map(|centres| [centres[0], Id::EMPTY])
+        };
         let mut trace = worker.trace;
         for other in self.idle.into_iter().flat_map(|idle| idle.into_inner().unwrap_or_default()) {
             trace.hits += other.trace.hits;
             trace.misses += other.trace.misses;
+            trace.blocks += other.trace.blocks;
             trace.pins.extend(other.trace.pins);
         }
-        (outcome.map(|()| Tree { root: frame.results[0], level: tree.level - 1 }), trace)
+        (outcome.map(|roots| roots.map(|root| Tree { root, level: tree.level - 1 })), trace)
+    }
+
+    /// The centres of the squares of `level` that have these children.
+    pub fn step_squares(
+        &self,
+        worker: &mut Worker<'a>,
+        squares: &[Quad],
+        level: u32,
+        pace: Pace,
+        share: u64,
+    ) -> Result<Vec<Id>, Stopped> {
+        lend(&mut worker.keys, squares.len()).copy_from_slice(squares);
+        let mut frame = worker.frames.pop().unwrap_or_default();
+        let outcome = self.advance(worker, &mut frame, Half::Late(squares.len()), level, pace, share);
+        let centres = outcome.map(|()| frame.results[..squares.len()].to_vec());
+        worker.frames.push(frame);
+        centres
+    }
+
+    /// Fails if the run is to stop.
+    #[inline]
+    pub fn check(&self) -> Result<(), Stopped> {
+        if self.task.is_cancelled() || self.full.load(Relaxed) { Err(Stopped) } else { Ok(()) }
+    }
+
+    /// The part of a batch's share of the progress that the level below reports.
+    #[inline]
+    pub fn share_below(level: u32, share: u64) -> u64 {
+        if level > BLOCK_LEVEL && share >= SMALLEST_SHARE { share } else { 0 }
+    }
+
+    /// The part of that which belongs to the first half of the time.
+    #[inline]
+    pub fn early_share(halves: [Pace; 2], share: u64) -> u64 {
+        match halves {
+            [Pace::Still, _] => 0,
+            [_, Pace::Still] => share,
+            _ => share / 2,
+        }
     }
 
     fn new_worker(&self) -> Worker<'a> {
@@ -161,7 +227,7 @@ impl<'a> Solver<'a> {
         pace: Pace,
         share: u64,
     ) -> Result<(), Stopped> {
-        let shareable = !self.idle.is_empty() && nodes.len() >= self.min_split;
+        let shareable = !self.idle.is_empty() && nodes.len() >= MIN_SHARED_BATCH;
         if shareable || nodes.len() > self.max_batch {
             // A multiple of the widest vector leaves no lane of the kernel idle.
             let middle =
@@ -177,11 +243,9 @@ impl<'a> Solver<'a> {
             );
             return first.and(second);
         }
-        if self.task.is_cancelled() || self.full.load(Relaxed) {
-            return Err(Stopped);
-        }
+        self.check()?;
         worker.trace.misses += nodes.len() as u64;
-        let shared_out = if level > BLOCK_LEVEL && share >= SMALLEST_SHARE { share } else { 0 };
+        let shared_out = Self::share_below(level, share);
         if level == BLOCK_LEVEL {
             self.solve_blocks(worker, nodes, pace).map_err(|full| self.out_of_room(full))?;
         } else {
@@ -194,6 +258,7 @@ impl<'a> Solver<'a> {
             worker.frames.push(frame);
             outcome?;
         }
+        self.task.charge(nodes.len() * if level == BLOCK_LEVEL { 3 } else { 1 });
         self.add_progress(share - shared_out);
         Ok(())
     }
@@ -209,7 +274,7 @@ impl<'a> Solver<'a> {
     }
 
     #[inline]
-    fn add_progress(&self, share: u64) {
+    pub fn add_progress(&self, share: u64) {
         if share > 0 {
             (self.report)((self.progress.fetch_add(share, Relaxed) + share) as f64 / WHOLE_SHARE as f64);
         }
@@ -232,6 +297,7 @@ impl<'a> Solver<'a> {
 
     #[inline(never)]
     fn solve_blocks(&self, worker: &mut Worker<'a>, nodes: &mut [Id], pace: Pace) -> Result<(), Full> {
+        worker.trace.blocks += nodes.len() as u64;
         let blocks = lend(&mut worker.keys, nodes.len());
         for (block, &node) in blocks.iter_mut().zip(nodes.iter()) {
             *block = self.quarters(node, pace);
@@ -254,11 +320,7 @@ impl<'a> Solver<'a> {
     ) -> Result<(), Stopped> {
         let count = nodes.len();
         let [early, late] = self.plan.halves(level, pace);
-        let early_share = match (early, late) {
-            (Pace::Still, _) => 0,
-            (_, Pace::Still) => share,
-            _ => share / 2,
-        };
+        let early_share = Self::early_share([early, late], share);
         frame.late_squares.clear();
         frame.early_squares.resize(9 * count, Id::EMPTY);
         let corners = frame.early_squares[5 * count..].as_chunks_mut::<4>().0;
@@ -365,7 +427,7 @@ impl<'a> Solver<'a> {
 
     /// Copies the known results, and lists each other square once. No branch here depends on the data.
     #[inline]
-    fn list_unsolved<'b>(
+    pub fn list_unsolved<'b>(
         &self,
         squares: &[Id],
         results: &mut [Id],

@@ -7,15 +7,19 @@
 use std::time::{Duration, Instant};
 
 use num_bigint::BigUint;
+use num_traits::ToPrimitive;
 
 use super::bounded::{NARROWEST_RIM, images_keep_up, stride_limit, unfold};
 use super::cycle::CycleWatch;
-use super::{Engine, Halt};
+use super::flow::{Flows, Surveyor};
+use super::pilot::{Course, Pilot};
+use super::sweep::{Limits, TIME_PER_TILE};
+use super::tiles::{BYTES_PER_TILE, PASS};
+use super::{Algorithm, Engine, Halt, Journey};
 use crate::geometry::Rect;
 use crate::number::{counted, ratio};
 use crate::rule::{Edges, Rule, Surface};
 use crate::task::Task;
-use crate::tree::Root;
 
 /// The first stride covers about this many nodes times generations: a fraction of a second's work.
 const FIRST_STRIDE_WORK: usize = 1 << 25;
@@ -23,43 +27,27 @@ const FIRST_STRIDE_WORK: usize = 1 << 25;
 /// A stride that takes this long is worth a word beside the progress bar.
 const NOTEWORTHY_STRIDE: Duration = Duration::from_millis(1);
 
-/// Cells on their way through a step.
-pub struct Journey {
-    root: Root,
-    done: BigUint,
-    total: BigUint,
-    /// The longest stride that memory and patience have been found to allow.
-    longest: BigUint,
-    watch: CycleWatch,
-}
+/// Laying out tiles does not pay for fewer generations or leaves than these.
+const SHORTEST_SWEEP: u32 = 48;
+const FEWEST_CHAOTIC_LEAVES: usize = 32;
 
-impl Journey {
-    pub fn new(root: Root, generations: BigUint) -> Self {
-        Self {
-            root,
-            done: BigUint::ZERO,
-            longest: generations.clone(),
-            total: generations,
-            watch: CycleWatch::default(),
-        }
-    }
+/// A trial of HashLife starts with a short stride, so that it can be given up soon.
+const FIRST_TRIAL_STRIDE: usize = 32;
 
-    pub fn root(&self) -> &Root {
-        &self.root
-    }
+/// Tiles hand back to the tree at least this often.
+const LONGEST_SWEEP: Duration = Duration::from_secs(600);
 
-    /// The generations that the root has gone so far.
-    pub fn done(&self) -> &BigUint {
-        &self.done
-    }
+/// What a stride costs a metered task, beside its results.
+const STRIDE_OVERHEAD: usize = 40;
 
-    pub fn has_arrived(&self) -> bool {
-        self.done == self.total
-    }
+const COUNTERFLOW_SAMPLES: usize = 96;
 
-    pub fn left(&self) -> BigUint {
-        &self.total - &self.done
-    }
+/// What one stride starts from, and who is waiting for it.
+struct Leg<'a> {
+    bounds: Rect,
+    edges: Option<&'a Edges>,
+    patience: Option<Duration>,
+    task: &'a Task,
 }
 
 impl Engine {
@@ -74,6 +62,9 @@ impl Engine {
         task: &Task,
     ) -> Result<(), Halt> {
         self.use_rule(rule);
+        if journey.pilot.is_none() {
+            self.times = Self::NO_TIMES;
+        }
         let narrow =
             edges.filter(|edges| is_too_narrow(edges, &journey.left()) && images_keep_up(edges, rule));
         let Some(edges) = narrow else { return self.stride_on(journey, edges, patience, task) };
@@ -83,7 +74,8 @@ impl Engine {
         let root = self.store.derive(&journey.root, |store, tree| {
             store.bounds(tree).map_or(Ok(tree), |bounds| unfold(store, tree, edges, &torus.area(&bounds)))
         })?;
-        let mut wide = Journey { done: journey.done.clone(), ..Journey::new(root, journey.total.clone()) };
+        let mut wide = Journey::new(root, journey.total.clone());
+        wide.done = journey.done.clone();
         let outcome = self.stride_on(&mut wide, Some(&torus), patience, task);
         journey.root =
             self.store.derive(&wide.root, |store, tree| store.crop(tree, &edges.area(&tree.area())))?;
@@ -99,10 +91,9 @@ impl Engine {
         task: &Task,
     ) -> Result<(), Halt> {
         let started = Instant::now();
-        let first = BigUint::from(
-            (FIRST_STRIDE_WORK / self.store.nodes().max(1).next_power_of_two()).clamp(16, 1024),
-        );
-        let images_keep_up = edges.is_none_or(|edges| images_keep_up(edges, &self.rule));
+        // Metered work must not depend on what else the store holds.
+        let nodes = if task.is_metered() { 1 } else { self.store.nodes() };
+        let first = (FIRST_STRIDE_WORK / nodes.next_power_of_two()).clamp(16, 256);
         while !journey.has_arrived() {
             if task.is_cancelled() {
                 return Err(Halt::Cancelled);
@@ -111,18 +102,98 @@ impl Engine {
                 journey.done = journey.total.clone();
                 break;
             };
-            let mut stride = (&journey.done).max(&first).min(&journey.longest).clone().min(journey.left());
-            if let Some(limit) = edges.and_then(|edges| stride_limit(edges, images_keep_up, &bounds)) {
-                stride = stride.min(limit);
-            }
-            if stride == journey.left() || !self.skip_cycles(journey, &bounds, edges)? {
-                self.stride(journey, stride, &bounds, edges, patience, task)?;
+            task.charge(STRIDE_OVERHEAD + bounds.longer_side().bits() as usize * 4);
+            let mut pilot = journey.pilot.take().unwrap_or_else(|| self.first_pilot(journey, &bounds, edges));
+            let (leg, stride_started) = (Leg { bounds, edges, patience, task }, Instant::now());
+            self.running = pilot.algorithm();
+            let outcome = self.stride(journey, &mut pilot, first, &leg);
+            journey.pilot = Some(pilot);
+            let own_times = self.times.iter_mut().filter(|(algorithm, _)| *algorithm == self.running);
+            own_times.for_each(|(_, time)| *time += stride_started.elapsed());
+            outcome?;
+            if stride_started.elapsed() > NOTEWORTHY_STRIDE {
+                task.set_note(Some(format!("{} done", counted(&journey.done, "generation"))));
             }
             if patience.is_some_and(|patience| started.elapsed() >= patience) {
                 break;
             }
         }
         Ok(())
+    }
+
+    fn stride(
+        &mut self,
+        journey: &mut Journey,
+        pilot: &mut Pilot,
+        first: usize,
+        leg: &Leg<'_>,
+    ) -> Result<(), Halt> {
+        if let Course::Tiles { time, to_beat } = pilot.course {
+            self.stride_by_tiles(journey, pilot, time.min(leg.patience.unwrap_or(time)), to_beat, leg);
+            return Ok(());
+        }
+        let first = if journey.base.bits() > 0 { first.min(FIRST_TRIAL_STRIDE) } else { first };
+        let mut stride = journey.next_stride(first, self.last_work.results);
+        if let Some(limit) = leg.edges.and_then(|edges| stride_limit(edges, &self.rule, &leg.bounds)) {
+            stride = stride.min(limit);
+        }
+        if stride < journey.left() && self.skip_cycles(journey, &leg.bounds, leg.edges)? {
+            return Ok(());
+        }
+        self.stride_by_recursion(journey, pilot, stride, leg)
+    }
+
+    /// A bounded world always gets HashLife. A world in which no two leaves are alike starts on tiles.
+    fn first_pilot(&self, journey: &Journey, bounds: &Rect, edges: Option<&Edges>) -> Pilot {
+        let tiles = |time: Duration| Course::Tiles { time, to_beat: f64::INFINITY };
+        Pilot::new(match self.config.algorithm {
+            _ if edges.is_some() => Course::HashLife,
+            Algorithm::Streams => Course::Streams,
+            Algorithm::Tiles => tiles(Duration::MAX),
+            Algorithm::Auto if journey.total >= SHORTEST_SWEEP.into() => {
+                let leaves = self.store.count_unlike_leaves(
+                    self.store.tree(&journey.root),
+                    bounds,
+                    self.store.unclaimed_bytes() / BYTES_PER_TILE,
+                );
+                leaves
+                    .filter(|&leaves| leaves >= FEWEST_CHAOTIC_LEAVES)
+                    .map_or(Course::HashLife, |leaves| tiles(TIME_PER_TILE * leaves as u32 * 30))
+            }
+            Algorithm::Auto | Algorithm::HashLife => Course::HashLife,
+        })
+    }
+
+    fn stride_by_tiles(
+        &mut self,
+        journey: &mut Journey,
+        pilot: &mut Pilot,
+        time: Duration,
+        to_beat: f64,
+        leg: &Leg<'_>,
+    ) {
+        let Leg { bounds, task, .. } = leg;
+        let (before, total) =
+            (ratio(&journey.done, &journey.total), journey.total.to_f64().unwrap_or(f64::MAX));
+        let report = |done: u64| task.report(before + done as f64 / total);
+        let limits = Limits {
+            generations: journey.left().to_u64().unwrap_or(u64::MAX),
+            time: time.min(LONGEST_SWEEP),
+            pace: to_beat,
+        };
+        let swept = self.sweep(&journey.root, bounds, &limits, task, &report);
+        let pace = swept.as_ref().map(|swept| swept.pace);
+        if let Some(swept) = swept {
+            journey.root = swept.root;
+            journey.done += swept.generations;
+            if swept.is_asleep {
+                journey.done = &journey.total - journey.left() % PASS;
+            }
+            journey.base = journey.done.clone();
+        }
+        if !task.is_cancelled() && (pace.is_none() || self.config.algorithm == Algorithm::Auto) {
+            pilot.after_tiles(pace, journey.left().to_f64().unwrap_or(f64::MAX));
+        }
     }
 
     /// If the world has been seen before, skips all the whole cycles that are left. True if it did.
@@ -147,15 +218,14 @@ impl Engine {
     }
 
     /// Takes one stride, or learns that it is too long.
-    fn stride(
+    fn stride_by_recursion(
         &mut self,
         journey: &mut Journey,
+        pilot: &mut Pilot,
         stride: BigUint,
-        bounds: &Rect,
-        edges: Option<&Edges>,
-        patience: Option<Duration>,
-        task: &Task,
+        leg: &Leg<'_>,
     ) -> Result<(), Halt> {
+        let &Leg { ref bounds, edges, patience, task } = leg;
         let (started, collections) = (Instant::now(), self.store.collections());
         let (before, part) = (ratio(&journey.done, &journey.total), ratio(&stride, &journey.total));
         let report = |fraction: f64| task.report(before + part * fraction);
@@ -181,9 +251,18 @@ impl Engine {
         } else if stride == journey.longest && self.store.collections() <= collections + 1 {
             journey.longest <<= 1;
         }
-        journey.done += stride;
-        if started.elapsed() > NOTEWORTHY_STRIDE {
-            task.set_note(Some(format!("{} done", counted(&journey.done, "generation"))));
+        journey.done += &stride;
+        if edges.is_none() && self.config.algorithm == Algorithm::Auto {
+            let (store, kernel, work) = (&self.store, &self.kernel, self.last_work);
+            pilot.after_leap(started.elapsed(), stride.to_f64().unwrap_or(f64::MAX), work, || {
+                let flows = &mut Flows::default();
+                let (mut surveyor, squares) = (
+                    Surveyor::new(store, kernel, flows),
+                    store.sample_squares(work.results as usize / 2, COUNTERFLOW_SAMPLES),
+                );
+                squares.filter(|&(node, level)| surveyor.looks_like_counterflow(node, level)).count() as f64
+                    / COUNTERFLOW_SAMPLES as f64
+            });
         }
         Ok(())
     }

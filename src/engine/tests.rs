@@ -11,18 +11,18 @@ use crate::world::testing::*;
 use crate::world::{Travel, Universe, World};
 
 /// Any engine, kernel and number of threads; half the time in a store that is always collecting.
-fn any_config(dice: &mut Dice) -> Config {
+fn any_config(dice: &mut Dice, tiny_bytes: usize) -> Config {
     Config {
-        budget: dice.pick(&[Budget::tiny(40 << 10), Budget::new(64 << 20)]),
+        budget: dice.pick(&[Budget::tiny(tiny_bytes), Budget::new(64 << 20)]),
         threads: dice.pick(&[1, 2, 5]),
         simd: dice.pick(&Simd::available().collect::<Vec<_>>()),
         algorithm: dice.pick(Algorithm::value_variants()),
     }
 }
 
-fn check_case(seed: u64, make: impl Fn(&mut Dice) -> naive::Grid, steps: &[u64]) -> u64 {
+fn check_case(seed: u64, tiny_bytes: usize, make: impl Fn(&mut Dice) -> naive::Grid, steps: &[u64]) -> u64 {
     let mut dice = Dice::new(seed);
-    let (config, mut grid) = (any_config(&mut dice), make(&mut dice));
+    let (config, mut grid) = (any_config(&mut dice, tiny_bytes), make(&mut dice));
     let mut world = world_of(&Universe::new(config).unwrap(), &grid);
     for _ in 0..3 {
         let generations = dice.pick(steps);
@@ -41,8 +41,9 @@ fn check_case(seed: u64, make: impl Fn(&mut Dice) -> naive::Grid, steps: &[u64])
 #[test]
 fn life_equals_the_naive_grid() {
     let steps = [0, 1, 2, 15, 16, 17, 33, 64, 100, 255, 300];
-    let collections: u64 =
-        (0..40).map(|seed| check_case(seed, |dice| dice.grid(Rule::life(), None, 70), &steps)).sum();
+    let collections: u64 = (0..40)
+        .map(|seed| check_case(seed, 20 << 10, |dice| dice.grid(Rule::life(), None, 70), &steps))
+        .sum();
     assert!(collections > 20, "the tiny store should collect all the time, not {collections} times");
 }
 
@@ -51,6 +52,7 @@ fn every_rule_equals_the_naive_grid() {
     for seed in 100..150 {
         check_case(
             seed,
+            96 << 10,
             |dice| Some(dice.rule()).map(|rule| dice.grid(rule, None, 30)).unwrap(),
             &[1, 3, 16, 21],
         );
@@ -63,7 +65,7 @@ fn every_surface_equals_the_naive_grid() {
         Some((dice.rule(), dice.edges())).map(|(rule, edges)| dice.grid(rule, Some(edges), 20)).unwrap()
     };
     for seed in 200..350 {
-        check_case(seed, make, &[1, 2, 9, 16, 17, 50]);
+        check_case(seed, 96 << 10, make, &[1, 2, 9, 16, 17, 50]);
     }
 }
 
@@ -74,7 +76,8 @@ fn small_worlds_skip_their_cycles_exactly() {
         let edges = std::iter::repeat_with(|| dice.edges())
             .find(|edges| (1..=300).contains(&(edges.width * edges.height)));
         let mut grid = dice.grid(Rule::life(), edges, 0);
-        let world = after(&world_of(&Universe::new(any_config(&mut dice)).unwrap(), &grid), 10u64.pow(15));
+        let world =
+            after(&world_of(&Universe::new(any_config(&mut dice, 96 << 10)).unwrap(), &grid), 10u64.pow(15));
         let mut seen = std::collections::HashMap::new();
         while !seen.contains_key(&grid.cells) {
             seen.insert(grid.cells.clone(), seen.len() as u64);
@@ -111,6 +114,33 @@ fn results_depend_on_no_setting() {
             assert!(run(config, &[1, 1975, 1024]) == expected, "{config:?}");
         }
     }
+}
+
+/// Lanes at every distance, from collisions to clear passes, and interleaved.
+#[test]
+fn streams_that_pass_or_collide_equal_plain_hashlife() {
+    let glider = cells_of(&classic("glider"));
+    let mut passings = 0;
+    for gap in 0..16 {
+        let mut dice = Dice::new(gap as u64);
+        let mut grid = naive::Grid { cells: Default::default(), ..grid_of(&classic("glider")) };
+        for (place, lane) in (0..60).flat_map(|place| [(place, 0), (place, 50 + gap)]) {
+            let (north, south) =
+                (200 + 25 * place + dice.between(0, 9), -200 - 25 * place - dice.between(0, 9));
+            grid.cells.extend(
+                glider
+                    .iter()
+                    .flat_map(|&(x, y)| [(north + lane + x, north + y), (south + lane + gap - x, south - y)]),
+            );
+        }
+        let run = |algorithm: Algorithm| {
+            after(&world_of(&Universe::new(Config { algorithm, ..config() }).unwrap(), &grid), 5001u32)
+        };
+        let (layered, plain) = (run(Algorithm::Streams), run(Algorithm::HashLife));
+        assert!(cells_of(&layered) == cells_of(&plain), "lanes {gap} apart");
+        passings += u32::from(*plain.population() == grid.cells.len().into());
+    }
+    assert!((4..14).contains(&passings), "{passings}");
 }
 
 #[test]
@@ -188,8 +218,15 @@ fn a_world_that_fills_most_of_the_memory_still_steps() {
         cells: blocks.flat_map(|(x, y)| [(x, y), (x + 1, y), (x, y + 1), (x + 1, y + 1)]).collect(),
         ..grid_of(&classic("block"))
     };
-    let world =
-        world_of(&Universe::new(Config { budget: Budget::tiny(300 << 10), ..config() }).unwrap(), &grid);
+    let world = world_of(
+        &Universe::new(Config {
+            budget: Budget::tiny(300 << 10),
+            algorithm: Algorithm::HashLife,
+            ..config()
+        })
+        .unwrap(),
+        &grid,
+    );
     assert!(after(&world, 50u8).has_cells_of(&world));
     assert!(world.universe().statistics().held_share > 0.7);
 }

@@ -1,10 +1,12 @@
 //! Apgcodes, such as `xq4_153`: the names by which Catagolue knows objects.
 
+use std::collections::BTreeMap;
+
 use super::recognise::untagged;
 use super::source::Source;
 use super::{Reading, Standing};
 use crate::error::{Result, invalid};
-use crate::geometry::Point;
+use crate::geometry::{Orientation, Point};
 use crate::text::quoted;
 use crate::tree::{Builder, Store, Tree};
 use crate::world::Built;
@@ -84,4 +86,40 @@ pub fn decode(code: &str) -> Result<Vec<(u64, u64)>> {
         }
         _ => Ok(cells),
     }
+}
+
+/// The shortest, and then the first, of the codes of every phase in every orientation. No prefix.
+pub fn canonical_body(phases: &[Vec<(i64, i64)>], orientations: &[Orientation]) -> String {
+    let codes = phases
+        .iter()
+        .flat_map(|cells| orientations.iter().map(move |&orientation| encode(cells, orientation)));
+    codes.min_by(|a, b| (a.len(), a).cmp(&(b.len(), b))).unwrap_or_default()
+}
+
+fn encode(cells: &[(i64, i64)], orientation: Orientation) -> String {
+    let span = |axis: fn(&(i64, i64)) -> i64| {
+        let first = cells.iter().map(axis).min().unwrap_or(0);
+        (first, cells.iter().map(axis).max().unwrap_or(0).abs_diff(first) + 1)
+    };
+    let ((left, width), (top, height)) = (span(|cell| cell.0), span(|cell| cell.1));
+    let mut columns: BTreeMap<(u64, u64), u64> = BTreeMap::new();
+    for (x, y) in
+        cells.iter().map(|&(x, y)| orientation.apply((x.abs_diff(left), y.abs_diff(top)), (width, height)))
+    {
+        *columns.entry((y / STRIP, x)).or_default() |= 1 << (y % STRIP);
+    }
+    let digit = |value: u64| char::from_digit(value as u32, 36).unwrap_or('0');
+    let (mut code, mut next) = (String::new(), (0, 0));
+    for ((strip, x), column) in columns {
+        code.extend((next.0..strip).map(|_| 'z'));
+        let gap = if strip > next.0 { x } else { x - next.1 };
+        code.extend((0..gap / 39).map(|_| "yz"));
+        match gap % 39 {
+            rest @ 0..4 => code.push_str(["", "0", "w", "x"][rest as usize]),
+            rest => code.extend(['y', digit(rest - 4)]),
+        }
+        code.push(digit(column));
+        next = (strip, x + 1);
+    }
+    code
 }

@@ -9,7 +9,7 @@ use crate::rule::{CENTRE, MOORE, Rule, Table};
 pub enum Logic {
     Life,
     /// Only a cell's state and the number of its live neighbours matter.
-    Totalistic(Polynomial),
+    Totalistic(Box<Polynomial>),
     Circuit(Circuit),
 }
 
@@ -19,6 +19,7 @@ impl Logic {
             return Self::Life;
         }
         Polynomial::new(rule.table())
+            .map(Box::new)
             .map_or_else(|| Self::Circuit(Circuit::new(rule.table())), Self::Totalistic)
     }
 }
@@ -41,7 +42,19 @@ pub fn advance_life<const N: usize>(rows: &mut [Lanes<N>]) {
 #[derive(Clone, Debug)]
 pub struct Polynomial {
     /// For each product of count bits (the ninth is the bit for 8): its term, and its term times the cell.
-    terms: [[u64; 2]; 9],
+    terms: [[Mask; 2]; 9],
+}
+
+/// All ones or all zeros, as wide as any vector: loading it is cheaper than spreading one word.
+#[derive(Clone, Copy, Debug)]
+#[repr(align(64))]
+struct Mask([u64; 8]);
+
+impl Mask {
+    #[inline(always)]
+    fn lanes<const N: usize>(&self) -> Lanes<N> {
+        Lanes(*self.0.first_chunk().expect("no vector is wider"))
+    }
 }
 
 impl Polynomial {
@@ -59,7 +72,7 @@ impl Polynomial {
                 .flat_map(|count| &next[count][..=with_cell])
                 .filter(|&&state| state == Some(true))
                 .count();
-            if sum % 2 == 1 { u64::MAX } else { 0 }
+            Mask([if sum % 2 == 1 { u64::MAX } else { 0 }; 8])
         };
         Some(Self { terms: std::array::from_fn(|product| [term(product, 0), term(product, 1)]) })
     }
@@ -77,9 +90,7 @@ impl Polynomial {
     #[inline(always)]
     fn evaluate<const N: usize>(&self, cells: Lanes<N>, count: Count<N>) -> Lanes<N> {
         let [ones, twos, fours, eights] = count.bits();
-        let term = |product: usize| {
-            Lanes([self.terms[product][0]; N]) ^ (Lanes([self.terms[product][1]; N]) & cells)
-        };
+        let term = |product: usize| self.terms[product][0].lanes() ^ (self.terms[product][1].lanes() & cells);
         let low = term(0) ^ (term(1) & ones) ^ ((term(2) ^ (term(3) & ones)) & twos);
         let high = term(4) ^ (term(5) & ones) ^ ((term(6) ^ (term(7) & ones)) & twos);
         low ^ (high & fours) ^ (term(8) & eights)

@@ -1,9 +1,10 @@
-//! Stepping 64×64 blocks of cells with the widest vectors that the processor has.
+//! Stepping strips of cells, 64 wide, with the widest vectors that the processor has.
 //!
-//! Each lane of a vector holds one row of a different block. A row's neighbours above and below are
+//! Each lane of a vector holds one row of a different strip. A row's neighbours above and below are
 //! then whole vectors, and each generation drops the two rows that can no longer reach the result.
 
 mod adder;
+mod batch;
 mod circuit;
 mod lanes;
 mod leaf;
@@ -13,6 +14,7 @@ mod synthesis;
 #[cfg(test)]
 mod tests;
 
+pub use batch::{Batch, Blocks, Square, Squares, load_block};
 use lanes::Lanes;
 pub use leaf::{Block, Leaf};
 use logic::{Logic, advance_life};
@@ -38,25 +40,61 @@ impl Kernel {
         Self { logic: Logic::new(rule), simd }
     }
 
-    /// Sets each of `centres` to the middle of its block, up to [`MAX_GENERATIONS`] later.
-    /// `walls` is empty, or has for each block the cells that are always dead.
-    pub fn step(
-        &self,
-        blocks: &[Block<'_>],
-        walls: &[Block<'_>],
-        generations: usize,
-        centres: &mut [Leaf],
-        scratch: &mut Scratch,
-    ) {
-        let job = Job { logic: &self.logic, blocks, walls, generations, centres, scratch };
+    /// Advances every strip of `batch` by `generations`.
+    pub fn step<B: Batch>(&self, batch: &mut B, generations: usize, scratch: &mut Scratch) {
         match self.simd.instruction_set() {
-            // SAFETY: a `Simd` exists only for an instruction set that the processor has.
             #[cfg(target_arch = "x86_64")]
-            InstructionSet::Avx512 => unsafe { job.run_avx512() },
-            // SAFETY: as above.
+            InstructionSet::Avx512 => self.step_with::<8, B>(batch, generations, scratch, |job| {
+                // SAFETY: a `Simd` exists only for an instruction set that the processor has.
+                unsafe { job.run_avx512() }
+            }),
             #[cfg(target_arch = "x86_64")]
-            InstructionSet::Avx2 => unsafe { job.run_avx2() },
-            _ => job.run::<2>(),
+            InstructionSet::Avx2 => self.step_with::<4, B>(batch, generations, scratch, |job| {
+                // SAFETY: as above.
+                unsafe { job.run_avx2() }
+            }),
+            _ => self.step_with::<2, B>(batch, generations, scratch, |job| job.run_portably()),
+        }
+    }
+
+    fn step_with<const N: usize, B: Batch>(
+        &self,
+        batch: &mut B,
+        generations: usize,
+        scratch: &mut Scratch,
+        run: fn(Job<'_, N>),
+    ) {
+        for first in (0..batch.len()).step_by(N) {
+            // Some processors take twice as long over a wide vector, so a short tail gets a narrow one.
+            if N == 4 && batch.len() - first <= 2 {
+                self.step_side_by_side::<2, B>(batch, first, generations, scratch, |job| job.run_portably());
+            } else {
+                self.step_side_by_side(batch, first, generations, scratch, run);
+            }
+        }
+    }
+
+    fn step_side_by_side<const N: usize, B: Batch>(
+        &self,
+        batch: &mut B,
+        first: usize,
+        generations: usize,
+        scratch: &mut Scratch,
+        run: fn(Job<'_, N>),
+    ) {
+        let circuit_rows = if let Logic::Circuit(circuit) = &self.logic { circuit.scratch_rows() } else { 0 };
+        let (strips, scratch) = scratch.rows::<N>(2 * BLOCK_SIDE + circuit_rows).split_at_mut(2 * BLOCK_SIDE);
+        let (rows, walls) = strips.split_at_mut(BLOCK_SIDE);
+        let (lanes, mut walled) = (N.min(batch.len() - first), false);
+        for lane in 0..lanes {
+            batch.load(first + lane, |y, row| rows[y].0[lane] = row);
+            walled = batch.load_walls(first + lane, |y, row| walls[y].0[lane] = row);
+        }
+        let needed = batch.margin() - generations..batch.rows() - (batch.margin() - generations);
+        let walls = walled.then(|| &walls[needed.clone()]);
+        run(Job { logic: &self.logic, rows: &mut rows[needed], walls, generations, scratch });
+        for lane in 0..lanes {
+            batch.store(first + lane, |y| rows[y].0[lane]);
         }
     }
 }
@@ -75,79 +113,46 @@ impl Scratch {
     }
 }
 
-struct Job<'a> {
+/// `N` strips side by side. Each generation leaves one row fewer at the top and at the bottom.
+struct Job<'a, const N: usize> {
     logic: &'a Logic,
-    blocks: &'a [Block<'a>],
-    walls: &'a [Block<'a>],
+    rows: &'a mut [Lanes<N>],
+    walls: Option<&'a [Lanes<N>]>,
     generations: usize,
-    centres: &'a mut [Leaf],
-    scratch: &'a mut Scratch,
+    scratch: &'a mut [Lanes<N>],
 }
 
-impl Job<'_> {
+impl<const N: usize> Job<'_, N> {
     #[cfg(target_arch = "x86_64")]
     #[target_feature(enable = "avx512f,avx512vl")]
     fn run_avx512(self) {
-        self.run::<8>();
+        self.run();
     }
 
     #[cfg(target_arch = "x86_64")]
     #[target_feature(enable = "avx2")]
     fn run_avx2(self) {
-        self.run::<4>();
+        self.run();
+    }
+
+    #[inline(never)]
+    fn run_portably(self) {
+        self.run();
     }
 
     #[inline(always)]
-    fn run<const N: usize>(mut self) {
-        for first in (0..self.blocks.len()).step_by(N) {
-            // Some processors take twice as long over a wide vector, so a short tail gets a narrow one.
-            if N > 2 && self.blocks.len() - first <= 2 {
-                self.step_side_by_side::<2>(first);
-            } else {
-                self.step_side_by_side::<N>(first);
-            }
-        }
-    }
-
-    #[inline(always)]
-    fn step_side_by_side<const N: usize>(&mut self, first: usize) {
-        let circuit_rows = if let Logic::Circuit(circuit) = self.logic { circuit.scratch_rows() } else { 0 };
-        let (blocks, scratch) =
-            self.scratch.rows::<N>(2 * BLOCK_SIDE + circuit_rows).split_at_mut(2 * BLOCK_SIDE);
-        let (rows, walls) = blocks.split_at_mut(BLOCK_SIDE);
-        gather(&self.blocks[first..], rows);
-        let walled = !self.walls.is_empty();
-        if walled {
-            gather(&self.walls[first..], walls);
-        }
-        for margin in MAX_GENERATIONS - self.generations..MAX_GENERATIONS {
-            let rows = &mut rows[margin..BLOCK_SIDE - margin];
+    fn run(self) {
+        let height = self.rows.len();
+        for margin in 0..self.generations {
+            let rows = &mut self.rows[margin..height - margin];
             match self.logic {
                 Logic::Life => advance_life(rows),
                 Logic::Totalistic(polynomial) => polynomial.advance(rows),
-                Logic::Circuit(circuit) => circuit.advance(rows, scratch),
+                Logic::Circuit(circuit) => circuit.advance(rows, self.scratch),
             }
-            if walled {
-                for (row, &wall) in rows.iter_mut().zip(&walls[margin..]) {
-                    *row = *row & !wall;
-                }
+            for (row, &wall) in rows.iter_mut().zip(self.walls.map_or(&[][..], |walls| &walls[margin..])) {
+                *row = *row & !wall;
             }
-        }
-        for (lane, centre) in self.centres[first..].iter_mut().take(N).enumerate() {
-            for y in 0..Leaf::SIDE {
-                centre.0[y] = (rows[MAX_GENERATIONS + y].0[lane] >> MAX_GENERATIONS) as u32;
-            }
-        }
-    }
-}
-
-/// Gives each of the first blocks a lane of `rows`.
-#[inline(always)]
-fn gather<const N: usize>(blocks: &[Block<'_>], rows: &mut [Lanes<N>]) {
-    for (lane, [nw, ne, sw, se]) in blocks.iter().take(N).enumerate() {
-        for y in 0..Leaf::SIDE {
-            rows[y].0[lane] = u64::from(nw.0[y]) | u64::from(ne.0[y]) << 32;
-            rows[Leaf::SIDE + y].0[lane] = u64::from(sw.0[y]) | u64::from(se.0[y]) << 32;
         }
     }
 }

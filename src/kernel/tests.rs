@@ -8,7 +8,7 @@ fn leaves(alive: impl Fn(i64, i64) -> bool) -> [Leaf; 4] {
         .map(|(left, top)| Leaf(std::array::from_fn(|y| row(left, top + y as i64))))
 }
 
-/// Every instruction set that this processor has, and every width of vector on any processor.
+/// Every instruction set that this processor has, and the widest vector on any processor.
 #[test]
 fn every_kernel_equals_the_naive_grid() {
     for seed in 0..40 {
@@ -24,17 +24,18 @@ fn every_kernel_equals_the_naive_grid() {
             expected.push(leaves(|x, y| grid.cells.contains(&(x + 16, y + 16)))[0]);
         }
         let blocks: Vec<Block<'_>> = inputs.iter().map(<[Leaf; 4]>::each_ref).collect();
-        let (logic, scratch) = (&Logic::new(&rule), &mut Scratch::default());
-        let mut check = |name: &str, run: &dyn Fn(Job<'_>)| {
+        let check = |name: &str, step: &dyn Fn(&mut Blocks<'_>, &mut Scratch)| {
             let mut centres = vec![Leaf::EMPTY; blocks.len()];
-            run(Job { logic, blocks: &blocks, walls: &[], generations, centres: &mut centres, scratch });
+            step(&mut Blocks { cells: &blocks, walls: &[], centres: &mut centres }, &mut Scratch::default());
             assert!(centres == expected, "{name} under {rule}, seed {seed}");
         };
-        check("4 lanes", &|job| job.run::<4>());
-        check("8 lanes", &|job| job.run::<8>());
+        let kernel = Kernel::new(&rule, Simd::best());
+        check("8 lanes", &|batch, scratch| {
+            kernel.step_with::<8, _>(batch, generations, scratch, |job| job.run_portably())
+        });
         for simd in Simd::available() {
-            check(simd.name(), &|job| {
-                Kernel::new(&rule, simd).step(job.blocks, &[], generations, job.centres, job.scratch)
+            check(simd.name(), &|batch, scratch| {
+                Kernel { simd, ..kernel.clone() }.step(batch, generations, scratch)
             });
         }
     }

@@ -1,12 +1,14 @@
 //! Worlds as text and as pictures.
 
 mod canvas;
+mod chart;
 pub mod framing;
 mod image;
 mod scene;
 mod theme;
 
 pub use canvas::{Medium, draw};
+pub use chart::Chart;
 pub use image::Sheet;
 pub use scene::Scene;
 pub use theme::{ASCII, Dots, Look, THEMES};

@@ -50,6 +50,13 @@ pub struct Image {
     pub offset: Point,
 }
 
+impl Image {
+    /// The cells of the world, which covers `area`, that `seen` shows of this copy.
+    pub fn source_of(&self, seen: &Rect, area: &Rect) -> Rect {
+        self.orientation.inverse().apply_to_rect(&seen.shifted(&self.offset.to(&Point::default())), area)
+    }
+}
+
 /// One side in a suffix, such as `30*+1`.
 #[derive(Clone, Copy)]
 struct Side {

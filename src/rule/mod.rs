@@ -8,7 +8,7 @@ mod table;
 mod tests;
 
 use std::fmt;
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock, OnceLock};
 
 use counts::Problem;
 pub use edges::{Edges, MAX_SIDE, Surface};
@@ -50,18 +50,31 @@ const OTHER_NAMES: [(&str, &str); 5] = [
 ];
 
 /// A two-state rule on the 3×3 neighbourhood, under which empty space stays empty.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug)]
 pub struct Rule {
     table: Table,
     spelling: Arc<str>,
+    symmetries: Arc<OnceLock<Vec<Orientation>>>,
 }
+
+impl PartialEq for Rule {
+    fn eq(&self, other: &Self) -> bool {
+        self.spelling == other.spelling
+    }
+}
+
+impl Eq for Rule {}
+
+static LIFE: LazyLock<Rule> = LazyLock::new(|| {
+    let table = Table::from_fn(|cells| {
+        matches!(((cells & MOORE).count_ones(), cells & CENTRE), (3, _) | (2, CENTRE))
+    });
+    Rule { table, spelling: "B3/S23".into(), symmetries: Arc::default() }
+});
 
 impl Rule {
     pub fn life() -> Self {
-        let table = Table::from_fn(|cells| {
-            matches!(((cells & MOORE).count_ones(), cells & CENTRE), (3, _) | (2, CENTRE))
-        });
-        Self { table, spelling: "B3/S23".into() }
+        LIFE.clone()
     }
 
     /// The neighbourhoods whose middle cell is alive in the next generation.
@@ -71,14 +84,26 @@ impl Rule {
 
     /// Whether the rule, however it is spelled, behaves as Conway's.
     pub fn is_life(&self) -> bool {
-        self.table == Self::life().table
+        self.table == LIFE.table
     }
 
     /// Whether patterns turned this way evolve as they did before.
-    pub fn is_symmetric_under(&self, orientation: Orientation) -> bool {
+    fn is_symmetric_under(&self, orientation: Orientation) -> bool {
         (0..512).all(|cells| {
             self.table.contains(cells) == self.table.contains(table::oriented(cells, orientation))
         })
+    }
+
+    /// The turns and flips under which the rule is the same.
+    pub fn symmetries(&self) -> Vec<Orientation> {
+        self.symmetries
+            .get_or_init(|| {
+                Orientation::ALL
+                    .into_iter()
+                    .filter(|&orientation| self.is_symmetric_under(orientation))
+                    .collect()
+            })
+            .clone()
     }
 
     pub fn common_name(&self) -> Option<&'static str> {
@@ -108,7 +133,7 @@ impl Rule {
                 return Err(unsupported(text, "a B0 rule without S8, whose whole background flashes"));
             }
         };
-        Ok(Self { table, spelling: spelling.into() })
+        Ok(Self { table, spelling: spelling.into(), symmetries: Arc::default() })
     }
 }
 

@@ -1,9 +1,14 @@
 //! The shell. A line flows one way: text, words, a command, the session, a reply, then text or JSON.
 
+mod arguments;
 mod commands;
 mod front;
+#[cfg(test)]
+mod fuzz;
 mod grammar;
 mod host;
+#[cfg(test)]
+mod model;
 mod parser;
 mod reply;
 mod session;

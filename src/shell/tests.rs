@@ -90,6 +90,27 @@ fn transcripts() {
     });
 }
 
+/// Each `console` block of the tour is a transcript, and they follow on from each other.
+#[test]
+fn the_tour_is_true() {
+    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/docs/tour.md");
+    let (tour, mut session) = (std::fs::read_to_string(path).unwrap(), session(config()));
+    let mut replayed = tour.clone();
+    for block in tour.split("```console\n").skip(1).filter_map(|rest| rest.split("```").next()) {
+        let script: String = block
+            .lines()
+            .filter_map(|line| line.strip_prefix("life> "))
+            .flat_map(|line| [line, "\n"])
+            .collect();
+        replayed = replayed.replacen(block, &converse(&mut session, &script), 1);
+    }
+    if std::env::var("INSTA_UPDATE").is_ok_and(|mode| mode == "always") {
+        std::fs::write(path, &replayed).unwrap();
+    }
+    assert!(tour.matches("life> ").count() > 10);
+    assert_eq!(replayed, std::fs::read_to_string(path).unwrap());
+}
+
 #[test]
 fn old_undo_steps_give_way_to_the_memory_limit_but_marks_do_not() {
     let mut session = session(Config { budget: crate::budget::Budget::tiny(400 << 10), ..config() });

@@ -18,6 +18,7 @@ use crate::text::quoted;
 /// The longest side of a picture, in characters and in pixels.
 pub const MAX_TEXT_SIDE: usize = 2_000;
 const MAX_IMAGE_SIDE: usize = 16_384;
+const MAX_TOP: u64 = 100_000;
 const MAX_FRAMES: u64 = 100_000;
 const MAX_FRAME_RATE: u64 = 1_000;
 
@@ -60,6 +61,15 @@ pub fn positive(text: &str) -> Result<BigUint> {
 
 pub fn any_u64(text: &str) -> Result<u64> {
     parse_in_range(text, 0, u64::MAX)
+}
+
+/// A question looks no further than about 10^17 generations, so a larger limit is no limit.
+pub fn limit(text: &str) -> Result<u64> {
+    Ok(parse_count(text)?.to_u64().unwrap_or(u64::MAX))
+}
+
+pub fn top(text: &str) -> Result<usize> {
+    parse_in_range(text, 0, MAX_TOP).map(|top| top as usize)
 }
 
 pub fn frame_count(text: &str) -> Result<u64> {

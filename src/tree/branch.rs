@@ -78,6 +78,11 @@ impl Entry for Branch {
     }
 
     #[inline]
+    fn is_same(a: &Quad, b: &Quad) -> bool {
+        (pair(a[0].0, a[1].0) ^ pair(b[0].0, b[1].0)) | (pair(a[2].0, a[3].0) ^ pair(b[2].0, b[3].0)) == 0
+    }
+
+    #[inline]
     fn hash([nw, ne, sw, se]: &Quad, seeds: &Seeds) -> u64 {
         // Ids are close together, which one round of mixing spreads badly under some seeds.
         mix(mix(pair(nw.0, ne.0) ^ seeds[0], pair(sw.0, se.0) ^ seeds[1]), 0x9e37_79b9_7f4a_7c15)
@@ -98,6 +103,11 @@ impl Entry for Leaf {
     #[inline]
     fn key(&self) -> &Leaf {
         self
+    }
+
+    #[inline]
+    fn is_same(a: &Leaf, b: &Leaf) -> bool {
+        a == b
     }
 
     #[inline]

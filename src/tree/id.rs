@@ -64,6 +64,7 @@ impl Id {
 const MEMO: Id = Id::tag(0);
 const NUMBER: Id = Id::tag(1);
 const WALLED: Id = Id::tag(2);
+const LAYERS: Id = Id::tag(3);
 
 /// The children of the branch that remembers what `square` becomes after a `number` of generations.
 #[inline]
@@ -80,6 +81,13 @@ pub fn number(bit: u32, lower: Id) -> Quad {
 #[inline]
 pub fn walled(cells: Id, walls: Id) -> Quad {
     [cells, walls, WALLED, WALLED]
+}
+
+/// The children of the branch for one square in two layers. It remembers what they become after a
+/// `number` of generations, or at full speed if that is empty.
+#[inline]
+pub fn layers([first, second]: [Id; 2], number: Id) -> Quad {
+    if first.is_empty() && second.is_empty() { [Id::EMPTY; 4] } else { [first, second, number, LAYERS] }
 }
 
 /// The 4×4 grid, row by row, of the children of four nodes.

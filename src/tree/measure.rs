@@ -1,11 +1,12 @@
 //! Population and bounds.
 
-use ahash::AHashMap;
+use ahash::{AHashMap, AHashSet};
 use num_bigint::{BigInt, BigUint};
 
 use super::transform::within_leaf;
 use super::{Id, LEAF_LEVEL, Store, Tree};
 use crate::geometry::{Point, Rect};
+use crate::kernel::Leaf;
 
 /// The highest level whose population always fits a `u64`.
 pub(super) const MAX_COUNTED_LEVEL: u32 = 31;
@@ -61,6 +62,18 @@ impl Store {
         }
         let (mut counter, level) = (Counter::new(self), tree.level.min(MAX_COUNTED_LEVEL));
         copies.into_iter().map(|(id, times)| times * counter.count(id, level)).sum()
+    }
+
+    /// The number of leaves in `tree`, if there are at most `limit` and hardly any two are alike.
+    pub fn count_unlike_leaves(&self, tree: Tree, bounds: &Rect, limit: usize) -> Option<usize> {
+        let (mut seen, mut leaves) = (AHashSet::new(), 0);
+        let visit = |_, _, leaf: &Leaf| {
+            seen.insert(std::ptr::from_ref(leaf));
+            leaves += 1;
+            if leaves > limit || leaves > seen.len() + seen.len() / 16 + 8 { Err(()) } else { Ok(()) }
+        };
+        (bounds.longer_side().bits() < 32 && self.for_each_leaf(tree, bounds, visit).is_ok())
+            .then_some(leaves)
     }
 
     pub fn is_alive(&self, tree: Tree, place: &Point) -> bool {

@@ -7,6 +7,7 @@ mod bucket;
 mod builder;
 mod collect;
 mod combine;
+mod fingerprint;
 mod id;
 mod measure;
 mod raster;
@@ -19,7 +20,7 @@ mod transform;
 
 pub use builder::Builder;
 pub use combine::Combination;
-pub use id::{Id, Quad, memo, number, quad_at, walled};
+pub use id::{Id, Quad, layers, memo, number, quad_at, walled};
 use num_bigint::{BigInt, BigUint};
 pub use raster::{Raster, Viewport};
 pub use runs::Run;

@@ -58,9 +58,15 @@ impl Store {
         self.allowance().saturating_sub(self.used().bytes())
     }
 
+    /// The bytes that other work may use for a while: what the tables have not claimed, and some of
+    /// what is kept back for walks.
+    pub fn unclaimed_bytes(&self) -> usize {
+        self.allowance().saturating_sub(self.capacity().bytes()) + self.budget.limit() / 10
+    }
+
     /// Whether a collection is near enough that it pays to note which results are reused.
     pub fn is_crowded(&self) -> bool {
-        self.collections > 0 || self.capacity().bytes() > self.allowance() / 2
+        self.capacity().bytes() > self.allowance() / 2
     }
 
     /// Makes more room in whichever table is full, without moving a node.
@@ -168,6 +174,16 @@ impl Store {
     pub fn make_way(&mut self) {
         if self.born().bytes() > self.allowance() / 8 || self.used().bytes() > self.allowance() / 4 {
             self.collect_all();
+        }
+    }
+
+    /// Gives memory back to the system, if the tables have claimed much of the budget.
+    pub fn shrink(&mut self) {
+        if self.capacity().bytes() > self.allowance() / 4 {
+            self.sweep(&[], 0);
+            self.survivors = self.used();
+            self.collections += 1;
+            self.resize(self.used().zip(Slots::initial(self.budget), |used, spare| used + spare), true);
         }
     }
 

@@ -3,8 +3,8 @@
 use num_traits::ToPrimitive;
 
 use super::transform::Cover;
-use super::{Id, LEAF_LEVEL, Store, Tree};
-use crate::geometry::Rect;
+use super::{Id, LEAF_LEVEL, Quad, Store, Tree};
+use crate::geometry::{Point, Rect};
 use crate::kernel::Leaf;
 
 /// Live cells side by side, counted from the corner of the bounds.
@@ -15,6 +15,9 @@ pub struct Run {
     pub length: u64,
 }
 
+/// Takes the leaves of one band, each with its left edge, and the band's top.
+type Visit<'a, E> = dyn FnMut(&[(u64, Id)], u64) -> Result<(), E> + 'a;
+
 impl Store {
     /// Passes every longest run of live cells to `visit`, row by row.
     /// `bounds` must be the tree's, with sides below 2^62.
@@ -22,63 +25,83 @@ impl Store {
         &self,
         tree: Tree,
         bounds: &Rect,
-        visit: impl FnMut(Run) -> Result<(), E>,
+        mut visit: impl FnMut(Run) -> Result<(), E>,
     ) -> Result<(), E> {
+        let (level, quad, inset) = self.nodes_around(tree, bounds);
+        self.bands(quad, level, &mut |leaves, top| {
+            (0..Leaf::SIDE).try_for_each(|row| self.row(leaves, top, row, inset, &mut visit))
+        })
+    }
+
+    /// Passes every leaf that is not empty to `visit`, with its place counted from the point that this
+    /// returns. `bounds` must be the tree's, with sides below 2^62.
+    pub fn for_each_leaf<E>(
+        &self,
+        tree: Tree,
+        bounds: &Rect,
+        mut visit: impl FnMut(u64, u64, &Leaf) -> Result<(), E>,
+    ) -> Result<Point, E> {
+        let (level, quad, inset) = self.nodes_around(tree, bounds);
+        self.bands(quad, level, &mut |leaves, top| {
+            leaves.iter().try_for_each(|&(left, id)| visit(left, top, self.leaf(id)))
+        })?;
+        Ok(Point::new(inset.0, inset.1).to(&bounds.corner()))
+    }
+
+    /// A level, four nodes of it that cover `bounds`, and the place of its corner within them.
+    fn nodes_around(&self, tree: Tree, bounds: &Rect) -> (u32, Quad, (u64, u64)) {
         let level = (bounds.longer_side().bits() as u32).clamp(LEAF_LEVEL, tree.level);
         let Cover { quad, x, y } = self.cover(tree, &bounds.corner(), level);
-        let inset = (x.to_u64().unwrap_or(0), y.to_u64().unwrap_or(0));
-        let mut scan = Scan { store: self, inset, visit };
-        scan.band(&[(0, quad[0]), (1 << level, quad[1])], 0, level)?;
-        scan.band(&[(0, quad[2]), (1 << level, quad[3])], 1 << level, level)
+        (level, quad, (x.to_u64().unwrap_or(0), y.to_u64().unwrap_or(0)))
     }
-}
 
-struct Scan<'a, F> {
-    store: &'a Store,
-    inset: (u64, u64),
-    visit: F,
-}
+    fn bands<E>(&self, quad: Quad, level: u32, visit: &mut Visit<'_, E>) -> Result<(), E> {
+        self.band(&[(0, quad[0]), (1 << level, quad[1])], 0, level, visit)?;
+        self.band(&[(0, quad[2]), (1 << level, quad[3])], 1 << level, level, visit)
+    }
 
-impl<E, F: FnMut(Run) -> Result<(), E>> Scan<'_, F> {
     /// Scans nodes of one level that lie side by side, each with its left edge.
-    fn band(&mut self, nodes: &[(u64, Id)], top: u64, level: u32) -> Result<(), E> {
+    fn band<E>(&self, nodes: &[(u64, Id)], top: u64, level: u32, visit: &mut Visit<'_, E>) -> Result<(), E> {
         if nodes.is_empty() {
             return Ok(());
         }
         if level == LEAF_LEVEL {
-            return (0..Leaf::SIDE).try_for_each(|row| self.row(nodes, top, row));
+            return visit(nodes, top);
         }
         let half = 1 << (level - 1);
         for lower in 0..2 {
             let children = nodes.iter().flat_map(|&(left, id)| {
-                let children = self.store.children(id);
+                let children = self.children(id);
                 [(left, children[2 * lower]), (left + half, children[2 * lower + 1])]
             });
             let live: Vec<_> = children.filter(|(_, id)| !id.is_empty()).collect();
-            self.band(&live, top + lower as u64 * half, level - 1)?;
+            self.band(&live, top + lower as u64 * half, level - 1, visit)?;
         }
         Ok(())
     }
 
-    fn row(&mut self, leaves: &[(u64, Id)], top: u64, row: usize) -> Result<(), E> {
+    fn row<E>(
+        &self,
+        leaves: &[(u64, Id)],
+        top: u64,
+        row: usize,
+        inset: (u64, u64),
+        mut visit: impl FnMut(Run) -> Result<(), E>,
+    ) -> Result<(), E> {
         let mut open: Option<Run> = None;
         for &(left, id) in leaves {
-            let mut cells = u64::from(self.store.leaf(id).0[row]);
+            let mut cells = u64::from(self.leaf(id).0[row]);
             while cells != 0 {
                 let start = cells.trailing_zeros();
                 let length = u64::from((cells >> start).trailing_ones());
                 cells &= cells + (1 << start);
-                let run = Run {
-                    x: left + u64::from(start) - self.inset.0,
-                    y: top + row as u64 - self.inset.1,
-                    length,
-                };
+                let run = Run { x: left + u64::from(start) - inset.0, y: top + row as u64 - inset.1, length };
                 match &mut open {
                     Some(open) if open.x + open.length == run.x => open.length += length,
-                    _ => open.replace(run).map_or(Ok(()), &mut self.visit)?,
+                    _ => open.replace(run).map_or(Ok(()), &mut visit)?,
                 }
             }
         }
-        open.map_or(Ok(()), &mut self.visit)
+        open.map_or(Ok(()), &mut visit)
     }
 }

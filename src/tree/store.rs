@@ -8,8 +8,8 @@ use rayon::ThreadPool;
 use super::branch::Branch;
 use super::id::{Id, Quad, grid};
 use super::room::Slots;
-use super::table::{Table, Writer};
-use super::{Full, Tree};
+use super::table::{Pipeline, Table, Writer};
+use super::{Full, LEAF_LEVEL, Tree};
 use crate::budget::Budget;
 use crate::kernel::{Block, Leaf};
 
@@ -154,9 +154,26 @@ impl Store {
     pub fn interner(&self) -> Interner<'_> {
         let claim = |capacity: usize| (capacity / 256).clamp(1, 256) as u32;
         Interner {
+            pipeline: Pipeline::default(),
             branches: self.branches.writer(claim(self.branches.capacity())),
             leaves: self.leaves.writer(claim(self.leaves.capacity() / 4)),
         }
+    }
+
+    /// Squares spread evenly over the `youngest` branches, each with its level.
+    pub fn sample_squares(&self, youngest: usize, samples: usize) -> impl Iterator<Item = (Id, u32)> {
+        let end = self.branches.len();
+        let ids = (end.saturating_sub(youngest).max(1)..end)
+            .step_by(youngest.div_ceil(samples).max(1))
+            .map(|slot| Id(slot as u32));
+        ids.filter_map(|id| {
+            let (mut node, mut level) = (id, LEAF_LEVEL);
+            while node.leaf_slot() == 0 {
+                let children = Some(self.children(node)).filter(|children| !children[3].is_tag())?;
+                (node, level) = (children.into_iter().find(|child| !child.is_empty())?, level + 1);
+            }
+            Some((id, level))
+        })
     }
 
     /// Drops every remembered result, as a change of rule demands.
@@ -171,16 +188,17 @@ impl Store {
 pub struct Interner<'a> {
     branches: Writer<'a, Branch>,
     leaves: Writer<'a, Leaf>,
+    pipeline: Pipeline,
 }
 
 impl Interner<'_> {
     /// Sets each of `ids` to the branch with the matching children.
     pub fn branches(&mut self, quads: &[Quad], ids: &mut [Id]) -> Result<(), Full> {
-        self.branches.intern_all(quads, |place, slot| ids[place] = Id(slot))
+        self.branches.intern_all(quads, &mut self.pipeline, |place, slot| ids[place] = Id(slot))
     }
 
     /// Sets each of `ids` to the leaf with the matching cells.
     pub fn leaves(&mut self, leaves: &[Leaf], ids: &mut [Id]) -> Result<(), Full> {
-        self.leaves.intern_all(leaves, |place, slot| ids[place] = Id::of_leaf(slot))
+        self.leaves.intern_all(leaves, &mut self.pipeline, |place, slot| ids[place] = Id::of_leaf(slot))
     }
 }

@@ -20,6 +20,8 @@ pub trait Entry: Plain {
 
     fn new(key: &Self::Key) -> Self;
     fn key(&self) -> &Self::Key;
+    /// Compares without a branch.
+    fn is_same(a: &Self::Key, b: &Self::Key) -> bool;
     fn hash(key: &Self::Key, seeds: &Seeds) -> u64;
 }
 
@@ -197,6 +199,13 @@ impl<E: Entry> Table<E> {
     }
 }
 
+/// The groups of look-ups that are under way. It is kept between batches only to save clearing it.
+#[derive(Default)]
+pub struct Pipeline {
+    hashes: [[u64; LOOKAHEAD]; 3],
+    guesses: [[u32; LOOKAHEAD]; 2],
+}
+
 /// One thread's means to add entries. It borrows the table, so its claim cannot outlive a collection.
 pub struct Writer<'a, E: Entry> {
     table: &'a Table<E>,
@@ -215,32 +224,48 @@ impl<E: Entry> Writer<'_, E> {
         self.find_or_add(key, E::hash(key, &self.table.seeds))
     }
 
-    /// Interns every key and passes its place and slot to `found`, in order.
+    /// Interns every key and passes its place and slot to `found`, perhaps after a wrong one.
     ///
-    /// A look-up waits for memory twice: for its bucket, then for its entry. So each turn of the loop
-    /// asks for one key's bucket, an earlier key's entry, and settles a key earlier still.
+    /// A look-up waits for memory twice: for its bucket, then for its entry. So the keys go through in
+    /// groups, and each turn asks for one group's buckets and an earlier group's entries, and settles a
+    /// group earlier still. Only a wrong guess takes a branch that depends on the data.
     #[inline]
-    pub fn intern_all(&mut self, keys: &[E::Key], mut found: impl FnMut(usize, u32)) -> Result<(), Full> {
-        const RING: usize = 4 * LOOKAHEAD;
+    pub fn intern_all(
+        &mut self,
+        keys: &[E::Key],
+        pipeline: &mut Pipeline,
+        mut found: impl FnMut(usize, u32),
+    ) -> Result<(), Full> {
         let table = self.table;
-        let (mut hashes, mut guesses) = ([0; RING], [0; RING]);
-        let lag = LOOKAHEAD.min(keys.len());
-        for turn in 0..keys.len() + 2 * lag {
-            if let Some(key) = keys.get(turn) {
-                hashes[turn % RING] = table.hash_and_prefetch(key);
+        let groups = keys.len().div_ceil(LOOKAHEAD);
+        let Pipeline { hashes, guesses } = pipeline;
+        let group = |number: usize| &keys[number * LOOKAHEAD..keys.len().min((number + 1) * LOOKAHEAD)];
+        for turn in 0..groups + 2 {
+            if turn < groups {
+                for (hash, key) in hashes[turn % 3].iter_mut().zip(group(turn)) {
+                    *hash = table.hash_and_prefetch(key);
+                }
             }
-            let place = turn.wrapping_sub(lag);
-            if place < keys.len() {
-                guesses[place % RING] = table.guess_and_prefetch(hashes[place % RING]);
+            if (1..=groups).contains(&turn) {
+                for (guess, &hash) in
+                    guesses[turn % 2].iter_mut().zip(&hashes[(turn - 1) % 3]).take(group(turn - 1).len())
+                {
+                    *guess = table.guess_and_prefetch(hash);
+                }
             }
-            let place = place.wrapping_sub(lag);
-            if let Some(key) = keys.get(place) {
-                let guess = guesses[place % RING];
-                let right = table.get(guess).key() == key;
+            let Some(number) = turn.checked_sub(2) else { continue };
+            let (keys, guesses, mut wrong) = (group(number), &guesses[(turn - 1) % 2], 0u32);
+            for (place, (key, &guess)) in keys.iter().zip(guesses).enumerate() {
+                wrong |= u32::from(!E::is_same(table.get(guess).key(), key)) << place;
+                found(number * LOOKAHEAD + place, guess);
+            }
+            while wrong != 0 {
+                let place = wrong.trailing_zeros() as usize;
                 found(
-                    place,
-                    if right { guess } else { self.find_or_add_any(key, hashes[place % RING], guess)? },
+                    number * LOOKAHEAD + place,
+                    self.find_or_add_any(&keys[place], hashes[number % 3][place], guesses[place])?,
                 );
+                wrong &= wrong - 1;
             }
         }
         Ok(())
@@ -265,7 +290,7 @@ impl<E: Entry> Writer<'_, E> {
                 match bucket.first(matches) {
                     // Another thread is between the two stores that add an entry.
                     0 => std::thread::yield_now(),
-                    slot if table.get(slot).key() == key => return Ok(slot),
+                    slot if E::is_same(table.get(slot).key(), key) => return Ok(slot),
                     _ => matches &= matches - 1,
                 }
             }

@@ -1,7 +1,7 @@
 //! Making a world from another. Every edit works on the tree, so its cost does not depend on the cells.
 
 use super::World;
-use crate::engine::wrap;
+use crate::engine::{unfold, wrap};
 use crate::error::{Result, invalid};
 use crate::geometry::{Orientation, Point, Rect};
 use crate::number::{MAX_EXPONENT, grouped};
@@ -67,6 +67,14 @@ impl World {
     /// Unbounded, with its bounds centred on the origin.
     pub(crate) fn centred(&self) -> Result<World> {
         self.shifted(&self.bounds().map(|bounds| bounds.centre().to(&Point::default())).unwrap_or_default())
+    }
+
+    /// Unbounded, with all that is seen within `view` across the joined edges.
+    pub(crate) fn unfolded(&self, view: &Rect) -> Result<World> {
+        let Some(edges) = self.edges().filter(|edges| edges.surface != Surface::Plane) else {
+            return Ok(self.unbounded());
+        };
+        self.unbounded().derive(|store, tree| unfold(store, tree, edges, view))
     }
 
     /// Within `edges`. Cells past an edge that is joined to another wrap; cells past a wall are an error.

@@ -138,6 +138,10 @@ impl Soup {
         }
     }
 
+    pub fn with_seed(self, seed: u64) -> Self {
+        Self { seed, ..self }
+    }
+
     pub fn area(&self) -> Rect {
         Rect::around(&Point::default(), self.width, self.height)
     }

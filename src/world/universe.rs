@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use crate::engine::{Config, Engine, Statistics};
+use crate::engine::{Algorithm, Config, Engine, Statistics};
 use crate::error::{Error, Result};
 use crate::tree::{Full, Store, Tree};
 
@@ -48,6 +48,23 @@ impl Universe {
 
     pub fn configure(&self, config: Config) -> Result<()> {
         self.engine().configure(config).map_err(|Full| config.budget.exceeded())
+    }
+
+    /// Runs `job` with plain HashLife on one thread and nothing remembered, so that the work that it
+    /// is charged depends only on what it asks.
+    pub fn reproducibly<T>(&self, job: impl FnOnce() -> T) -> Result<T> {
+        let config = self.config();
+        self.configure(Config { threads: 1, algorithm: Algorithm::HashLife, ..config })?;
+        self.engine().store.forget_results();
+        let outcome = job();
+        self.configure(config).map(|()| outcome)
+    }
+
+    /// The bytes that other universes may use while this one rests. It frees what it can first.
+    pub fn lend_memory(&self) -> usize {
+        let store = &mut self.engine().store;
+        store.shrink();
+        store.unclaimed_bytes()
     }
 
     pub fn statistics(&self) -> Statistics {

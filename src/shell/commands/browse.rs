@@ -45,7 +45,8 @@ impl Context<'_> {
                     .collect();
                 reply = reply.line(row(self.medium.strong(format!("{kind:12}")), 12, &names.join(", ")));
             }
-            let [load, search] = ["load acorn", "patterns gun"].map(|command| self.medium.inline_code(command));
+            let [load, search] =
+                ["load acorn", "patterns gun"].map(|command| self.medium.inline_code(command));
             reply = reply.line(format!("\nTry {load}, or read about some with {search}."));
         } else {
             let width = found.iter().map(|classic| classic.name.len() + 2).max().unwrap_or(0);

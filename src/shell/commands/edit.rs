@@ -4,7 +4,7 @@ use super::{Context, spell_place, spell_size};
 use crate::error::Result;
 use crate::geometry::{Orientation, Point, Rect};
 use crate::number::counted;
-use crate::shell::grammar::{Area, Placement, Switch};
+use crate::shell::arguments::{Area, Placement, Switch};
 use crate::shell::reply::Reply;
 use crate::tree::Combination;
 use crate::world::World;

@@ -9,7 +9,7 @@ use crate::geometry::Rect;
 use crate::number::{brief, counted};
 use crate::render::framing::{self, Aim};
 use crate::render::{Scene, Sheet};
-use crate::shell::grammar::Export;
+use crate::shell::arguments::Export;
 use crate::shell::reply::{Reply, integer};
 use crate::text::{printable, quoted};
 use crate::tree::Viewport;

@@ -6,20 +6,22 @@ use crate::shell::parser::{flags, usage};
 use crate::shell::reply::Reply;
 
 /// Every command, under the heading that it is listed with.
-const GROUPS: [(&str, &[&str]); 7] = [
+const GROUPS: [(&str, &[&str]); 8] = [
     ("Start", &["new", "load", "random", "paste", "patterns", "info"]),
     ("Look", &["play", "show", "stats", "theme"]),
-    ("Travel", &["step", "goto", "back", "reset", "track"]),
+    ("Travel", &["step", "goto", "back", "reset", "until", "track"]),
+    ("Ask", &["fate", "census", "identify", "growth", "plot", "search"]),
     ("Return", &["undo", "redo", "mark", "recall", "history"]),
     ("Edit", &["cell", "place", "erase", "crop", "clear", "move", "rotate", "flip", "rule", "world"]),
     ("Share", &["save", "export"]),
     ("Shell", &["set", "help", "quit"]),
 ];
 
-const FIRST_STEPS: [(&str, &str); 5] = [
+const FIRST_STEPS: [(&str, &str); 6] = [
     ("new", "make a colony and watch it"),
     ("load acorn; play", "watch seven cells grow into 633"),
     ("step 1e9; show", "jump a billion generations, and look"),
+    ("fate", "learn what it becomes, and when"),
     ("help step", "more on any command, with examples"),
     ("help life", "what the Game of Life is"),
 ];
@@ -83,7 +85,10 @@ impl Context<'_> {
                     .iter()
                     .map(|choice| choice.get_name().to_owned())
                     .collect();
-                text.extend((!choices.is_empty() && !argument.is_hide_possible_values_set()).then(|| format!(" ({})", choices.join(", "))));
+                text.extend(
+                    (!choices.is_empty() && !argument.is_hide_possible_values_set())
+                        .then(|| format!(" ({})", choices.join(", "))),
+                );
                 text.extend(
                     argument
                         .get_default_values()

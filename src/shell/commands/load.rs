@@ -10,7 +10,7 @@ use crate::format::{self, About, Header, Pattern, Standing, apgcode};
 use crate::geometry::{Point, Rect, Size};
 use crate::number::brief;
 use crate::rule::RuleString;
-use crate::shell::grammar::{Load, Random};
+use crate::shell::arguments::{Load, Random};
 use crate::shell::reply::{Reply, integer};
 use crate::shell::timeline::Run;
 use crate::text::{printable, quoted, suggestion};

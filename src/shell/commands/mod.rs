@@ -1,15 +1,19 @@
 //! What each command does. A command never prints: it returns a [`Reply`].
 
+mod ask;
 mod browse;
 mod edit;
 mod export;
 mod help;
+mod inventory;
 mod load;
 mod new;
 mod paste;
 mod play;
+mod plot;
 mod rules;
 mod save;
+mod seek;
 mod settings;
 mod show;
 mod stats;
@@ -75,6 +79,13 @@ impl<'a> Context<'a> {
             Command::Play(play) => self.play(play),
             Command::Stats => Ok(self.stats()),
             Command::Theme { name } => self.theme(name.as_deref()),
+            Command::Fate(limit) => self.fate(limit.generations),
+            Command::Census => self.census(),
+            Command::Identify(limit) => self.identify(limit.generations),
+            Command::Growth(limit) => self.growth(limit.generations),
+            Command::Plot(plot) => self.plot(plot),
+            Command::Until(until) => self.until(until),
+            Command::Search(search) => self.search(search),
             Command::Rule { rule, force } => self.rule(&rule.join(" "), *force),
             Command::World { extent, wrap, force } => self.extent(*extent, *wrap, *force),
             Command::Cell { place, state } => self.cell(&place.point(), *state),

@@ -8,7 +8,7 @@ use crate::catalog;
 use crate::error::{ErrorKind, Result, invalid};
 use crate::geometry::Size;
 use crate::render::{Dots, Look, THEMES};
-use crate::shell::grammar::{Play, Random};
+use crate::shell::arguments::{Play, Random};
 use crate::shell::reply::{Reply, integer};
 use crate::shell::timeline::Run;
 use crate::shell::values::{self, Extent};

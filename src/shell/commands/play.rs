@@ -10,7 +10,7 @@ use crate::error::{Result, invalid};
 use crate::number::{brief, counted, grouped};
 use crate::render::framing::Aim;
 use crate::render::{Scene, draw};
-use crate::shell::grammar::Play;
+use crate::shell::arguments::Play;
 use crate::shell::reply::{JsonList, Reply, integer};
 use crate::shell::viewer::{self, Programme};
 use crate::world::{Travel, World};

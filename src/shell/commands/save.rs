@@ -7,7 +7,7 @@ use super::{Context, expand_home};
 use crate::error::{Result, invalid};
 use crate::format::{About, FileType, Format, write_file};
 use crate::number::{brief, byte_size, counted};
-use crate::shell::grammar::Save;
+use crate::shell::arguments::Save;
 use crate::shell::reply::Reply;
 use crate::text::printable;
 

@@ -134,7 +134,8 @@ impl Context<'_> {
                 self.medium.strong(theme.name),
                 theme.description
             ));
-            reply = reply.lines(self.sample(&self.session.look, "glider", (5, 5))?.iter().map(|line| line.trim_end()));
+            reply = reply
+                .lines(self.sample(&self.session.look, "glider", (5, 5))?.iter().map(|line| line.trim_end()));
         } else {
             for theme in THEMES {
                 let sign = if theme == self.session.look.theme { ">" } else { " " };

@@ -8,7 +8,7 @@ use crate::geometry::{Point, Rect};
 use crate::number::{brief, byte_size, counted, typeable};
 use crate::render::framing::{self, Aim};
 use crate::render::{Dots, Scene, draw};
-use crate::shell::grammar::View;
+use crate::shell::arguments::View;
 use crate::shell::reply::{Reply, integer, rectangle};
 use crate::shell::values::MAX_TEXT_SIDE;
 use crate::tree::Viewport;
@@ -110,7 +110,8 @@ impl Context<'_> {
             false => format!("each dot {} cells wide", brief(&scene.view.zoom)),
         };
         let centre = aim.centre.clone().unwrap_or_else(|| area.centre());
-        let (what, place) = (format!("{}{within}.", self.status()), format!("Looking at {}, {scale}.", spell_place(&centre)));
+        let (what, place) =
+            (format!("{}{within}.", self.status()), format!("Looking at {}, {scale}.", spell_place(&centre)));
         let mut lines = vec![format!("{what} {place}")];
         if textwrap::core::display_width(&lines[0]) >= self.host.screen().0 {
             lines = vec![what, place];

@@ -9,7 +9,7 @@ use super::{Context, expand_home};
 use crate::error::{Error, ErrorKind, Result, invalid};
 use crate::format::{About, FileType, Format, write_file};
 use crate::number::brief;
-use crate::shell::grammar::Checkpoint;
+use crate::shell::arguments::Checkpoint;
 use crate::shell::reply::Reply;
 use crate::task::Task;
 use crate::text::{printable, quoted};

@@ -9,7 +9,7 @@ use super::{Context, expand_home, spell_place, spell_size};
 use crate::error::{Error, ErrorKind, Result, invalid};
 use crate::format::write_file;
 use crate::number::{brief, byte_size, counted, grouped, ratio};
-use crate::shell::grammar::Track;
+use crate::shell::arguments::Track;
 use crate::shell::reply::{JsonList, Reply, integer, rectangle};
 use crate::text::printable;
 use crate::tree::Combination;

@@ -1,0 +1,200 @@
+//! Small patterns as sorted lists of cells.
+
+use ahash::AHashMap;
+use num_traits::ToPrimitive;
+
+use crate::error::Result;
+use crate::geometry::{Point, Rect};
+use crate::rule::Rule;
+use crate::tree::Builder;
+use crate::world::World;
+
+/// x and y.
+pub type Cell = (i64, i64);
+
+/// Places up to this many bits leave room for sums and differences.
+pub const PLACE_BITS: u64 = 60;
+
+/// Cells this close share a neighbour, so together they may do what neither would alone.
+pub const REACH: i64 = 2;
+
+/// The first and last cells of a rectangle.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Span {
+    pub min: Cell,
+    pub max: Cell,
+}
+
+impl Span {
+    /// `cells` must not be empty.
+    pub fn of(cells: &[Cell]) -> Self {
+        cells.iter().fold(Self { min: cells[0], max: cells[0] }, |span, &cell| {
+            span.union(Self { min: cell, max: cell })
+        })
+    }
+
+    pub fn union(self, other: Self) -> Self {
+        Self {
+            min: (self.min.0.min(other.min.0), self.min.1.min(other.min.1)),
+            max: (self.max.0.max(other.max.0), self.max.1.max(other.max.1)),
+        }
+    }
+
+    pub fn grown(self, margin: i64) -> Self {
+        Self { min: plus(self.min, (-margin, -margin)), max: plus(self.max, (margin, margin)) }
+    }
+
+    pub fn shifted(self, by: Cell) -> Self {
+        Self { min: plus(self.min, by), max: plus(self.max, by) }
+    }
+
+    pub fn meets(self, other: Self) -> bool {
+        self.min.0 <= other.max.0
+            && other.min.0 <= self.max.0
+            && self.min.1 <= other.max.1
+            && other.min.1 <= self.max.1
+    }
+
+    pub fn longer_side(self) -> i64 {
+        (self.max.0 - self.min.0).max(self.max.1 - self.min.1) + 1
+    }
+
+    pub fn rect(self) -> Rect {
+        Rect::between(Point::new(self.min.0, self.min.1), &Point::new(self.max.0 + 1, self.max.1 + 1))
+    }
+}
+
+pub fn plus(a: Cell, b: Cell) -> Cell {
+    (a.0 + b.0, a.1 + b.1)
+}
+
+pub fn minus(a: Cell, b: Cell) -> Cell {
+    (a.0 - b.0, a.1 - b.1)
+}
+
+pub fn scaled(cell: Cell, factor: i64) -> Cell {
+    (cell.0 * factor, cell.1 * factor)
+}
+
+pub fn shifted(cells: &[Cell], by: Cell) -> impl Iterator<Item = Cell> {
+    cells.iter().map(move |&cell| plus(cell, by))
+}
+
+pub fn sorted(cells: impl IntoIterator<Item = Cell>) -> Vec<Cell> {
+    let mut cells: Vec<Cell> = cells.into_iter().collect();
+    cells.sort_unstable();
+    cells
+}
+
+/// The cell and its eight neighbours, in reading order.
+pub fn around((x, y): Cell) -> impl Iterator<Item = Cell> {
+    (0..9).map(move |place| (x + place % 3 - 1, y + place / 3 - 1))
+}
+
+/// The cells of `world`, if there are at most `limit` and all are near enough to the origin.
+pub fn list(world: &World, limit: usize) -> Option<Vec<Cell>> {
+    let Some(bounds) = world.bounds() else { return Some(Vec::new()) };
+    let is_near = [bounds.x.bits(), bounds.y.bits(), bounds.longer_side().bits()]
+        .iter()
+        .all(|&bits| bits <= PLACE_BITS);
+    let mut cells =
+        Vec::with_capacity(world.population().to_usize().filter(|&count| count <= limit && is_near)?);
+    let corner = (bounds.x.to_i64()?, bounds.y.to_i64()?);
+    let add = |run: crate::tree::Run| {
+        cells.extend((run.x..run.x + run.length).map(|x| plus(corner, (x as i64, run.y as i64))));
+        Ok::<(), ()>(())
+    };
+    world.inspect(|store, tree| store.for_each_run(tree, bounds, add)).ok()?;
+    Some(sorted(cells))
+}
+
+/// These cells alone on an unbounded plane, under the rule of `like`.
+pub fn world_of(cells: &[Cell], like: &World) -> Result<World> {
+    let corner = Span::of(cells).min;
+    let world = like.universe().build(|store| {
+        let mut builder = Builder::new(store, &Point::new(corner.0, corner.1));
+        for (y, x) in sorted(cells.iter().map(|&(x, y)| (y - corner.1, x - corner.0))) {
+            builder.add_cells(x as u64, y as u64, 1)?;
+        }
+        Ok(builder.finish()?)
+    });
+    Ok(world?.with_rule(like.rule().clone()))
+}
+
+/// The next generation.
+pub fn step(cells: &[Cell], rule: &Rule) -> Vec<Cell> {
+    let mut neighbourhoods: AHashMap<Cell, u16> = AHashMap::with_capacity(5 * cells.len());
+    for &cell in cells {
+        for (place, other) in around(cell).enumerate() {
+            *neighbourhoods.entry(other).or_default() |= 1 << place;
+        }
+    }
+    sorted(
+        neighbourhoods
+            .into_iter()
+            .filter(|&(_, bits)| rule.table().contains(bits.into()))
+            .map(|(cell, _)| cell),
+    )
+}
+
+/// Sets of numbers that can be merged.
+pub struct Groups(Vec<usize>);
+
+impl Groups {
+    pub fn new(count: usize) -> Self {
+        Self((0..count).collect())
+    }
+
+    /// The least member of the set that holds `member`.
+    pub fn find(&mut self, mut member: usize) -> usize {
+        while self.0[member] != member {
+            self.0[member] = self.0[self.0[member]];
+            member = self.0[member];
+        }
+        member
+    }
+
+    /// True if they were apart.
+    pub fn join(&mut self, a: usize, b: usize) -> bool {
+        let (a, b) = (self.find(a), self.find(b));
+        self.0[a.max(b)] = a.min(b);
+        a != b
+    }
+
+    /// One item for each number, gathered by set, in order.
+    pub fn gather<T>(mut self, items: impl IntoIterator<Item = T>) -> Vec<Vec<T>> {
+        let (mut sets, mut places): (Vec<Vec<T>>, Vec<usize>) = Default::default();
+        for (member, item) in items.into_iter().enumerate() {
+            let first = self.find(member);
+            places.push(if first == member { sets.len() } else { places[first] });
+            sets.resize_with(sets.len().max(places[member] + 1), Vec::new);
+            sets[places[member]].push(item);
+        }
+        sets
+    }
+}
+
+/// Splits sorted cells into clusters, none within [`REACH`] of another.
+pub fn clusters(cells: &[Cell]) -> Vec<Vec<Cell>> {
+    let (mut groups, mut cursors) = (Groups::new(cells.len()), [0; REACH as usize + 1]);
+    for (member, &(x, y)) in cells.iter().enumerate() {
+        for (dx, cursor) in (0..).zip(&mut cursors) {
+            *cursor += cells[*cursor..].iter().take_while(|&&other| other < (x + dx, y - REACH)).count();
+            for other in (*cursor..cells.len()).take_while(|&other| cells[other] <= (x + dx, y + REACH)) {
+                groups.join(member, other);
+            }
+        }
+    }
+    groups.gather(cells.iter().copied())
+}
+
+/// Calls `visit` for each two of `spans` that lie within `gap` of each other.
+pub fn for_each_near_pair(spans: &[Span], gap: i64, mut visit: impl FnMut(usize, usize)) {
+    let mut order: Vec<usize> = (0..spans.len()).collect();
+    order.sort_unstable_by_key(|&place| (spans[place].min, place));
+    for (rank, &a) in order.iter().enumerate() {
+        let reach = spans[a].grown(gap);
+        let later = order[rank + 1..].iter().take_while(|&&b| spans[b].min.0 <= reach.max.0);
+        later.filter(|&&b| reach.meets(spans[b])).for_each(|&b| visit(a, b));
+    }
+}

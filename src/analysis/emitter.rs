@@ -1,0 +1,304 @@
+//! Guns and puffers, with a proof that they go on for ever.
+//!
+//! An emitter is a core that, alone, comes back after a period with some periodic output beside it.
+//! Seen from the core, each kind of output recedes along a ray. Once the rays are further from the core
+//! and from each other than anything can reach in a period, every neighbourhood that will ever occur has
+//! occurred. So if the emitter has run as predicted until then, it does so for ever. What is left is to
+//! show that nothing else in the world crosses the ground that the core and its output will cover.
+
+use super::ash::{COMMON_MULTIPLE, Sorting, group_within, may_meet};
+use super::cells::{self, Cell, REACH, Span, minus, plus, scaled, shifted};
+use super::part::{Lab, Part, Velocity};
+use crate::error::Result;
+use crate::geometry::Point;
+use crate::task::Task;
+use crate::world::World;
+
+/// Restless clusters within each of these distances are tried as one core.
+const CORE_GAPS: [i64; 2] = [48, 256];
+
+/// The core is tried with the settled parts within each of these distances.
+const MARGINS: [i64; 4] = [10, 30, 80, 200];
+
+const MAX_EMITTERS: usize = 16;
+const MAX_CORE_CELLS: usize = 20_000;
+const MAX_GUESSES: usize = 24;
+const MAX_LAPS: i64 = 12;
+
+/// A restless cluster longer than this may be a small core with its trail hanging on.
+const LONGEST_PLAIN_CORE: i64 = 150;
+
+/// Such a trail is cut at each of these distances from the core, in the hope of a cut between objects.
+const CUTS: std::ops::Range<i64> = 16..24;
+
+/// The most output, in cells, that a proof may need to look at.
+const MAX_PROOF_CELLS: i64 = 1_000_000;
+
+#[derive(Clone)]
+pub struct Emitter {
+    pub velocity: Velocity,
+    /// What it leaves in each period.
+    pub output: Vec<Part>,
+    /// The period that is proved may be several of the core's own, since the output must keep step too.
+    pub laps: i64,
+    core: Vec<Cell>,
+    /// The periods after which output is out of the core's reach.
+    age: i64,
+}
+
+/// Emitters and ash that will never disturb each other.
+pub struct Growth {
+    pub emitters: Vec<Emitter>,
+    pub ash: Vec<Part>,
+}
+
+impl Emitter {
+    /// The cells that it adds in each period.
+    pub fn gain(&self) -> usize {
+        self.output.iter().map(|part| part.population_at(0)).sum()
+    }
+
+    /// How far anything can reach in one period, as seen from the core.
+    fn reach(&self) -> i64 {
+        self.velocity.period + self.velocity.drift.0.abs().max(self.velocity.drift.1.abs())
+    }
+
+    /// How far a part of the output recedes from the core in one period.
+    fn recession(&self, part: &Part) -> Cell {
+        minus(scaled(part.shape.drift, self.velocity.period / part.shape.period()), self.velocity.drift)
+    }
+
+    /// The core with the output of so many periods, as seen from the core.
+    fn predicted(&self, periods: i64) -> Vec<Cell> {
+        let trail = |part| {
+            (0..periods).flat_map(move |age| {
+                Part::cells_at(part, 0).map(move |cell| plus(cell, scaled(self.recession(part), age)))
+            })
+        };
+        cells::sorted(self.output.iter().flat_map(trail).chain(self.core.iter().copied()))
+    }
+
+    /// The age at which the rays are out of reach of the core and of each other, if they ever are.
+    fn safe_age(&self) -> Option<i64> {
+        let rays: Vec<(f64, f64)> =
+            self.output.iter().map(|part| self.recession(part)).map(|(x, y)| (x as f64, y as f64)).collect();
+        let parting = |a: (f64, f64), b: (f64, f64)| match a == b || a.0 * b.0 + a.1 * b.1 <= 0.0 {
+            true => a.0.hypot(a.1),
+            false => (a.0 * b.1 - a.1 * b.0).abs() / b.0.hypot(b.1),
+        };
+        let slowest =
+            rays.iter().flat_map(|&a| rays.iter().map(move |&b| parting(a, b))).fold(f64::MAX, f64::min);
+        // Distances along a diagonal are up to √2 times those by rows and columns.
+        let age = (1.5 * 2.0 * (self.reach() + Span::of(&self.predicted(1)).longer_side()) as f64 / slowest)
+            .ceil()
+            + 1.0;
+        (2.0 * age * (self.gain() as f64) < MAX_PROOF_CELLS as f64).then_some(age as i64)
+    }
+
+    /// The emitter that `core` is, if it is one with this velocity.
+    fn prove(
+        core: Vec<Cell>,
+        velocity: Velocity,
+        like: &World,
+        lab: &mut Lab,
+        task: &Task,
+    ) -> Result<Option<Self>> {
+        let alone = cells::world_of(&core, like)?;
+        let after = |periods: i64| -> Result<Vec<Cell>> {
+            let later = cells::list(
+                &alone.after((periods * velocity.period).unsigned_abs(), task)?,
+                2 * MAX_PROOF_CELLS as usize,
+            )
+            .unwrap_or_default();
+            task.charge(later.len() / 4);
+            Ok(shifted(&later, scaled(velocity.drift, -periods)).collect())
+        };
+        let next = after(1)?;
+        let output: Vec<Cell> =
+            next.iter().copied().filter(|cell| core.binary_search(cell).is_err()).collect();
+        if output.is_empty() || next.len() != core.len() + output.len() {
+            return Ok(None);
+        }
+        let max_period = velocity.period as usize;
+        let Some(output) = Sorting::new(&output, lab, max_period, task)?.into_ash(lab, max_period, task)?
+        else {
+            return Ok(None);
+        };
+        let mut emitter = Self { velocity, output, laps: 1, core, age: 0 };
+        let keeps_step = emitter.output.iter().all(|part| velocity.period % part.shape.period() == 0);
+        let Some(age) = keeps_step.then(|| emitter.safe_age()).flatten() else { return Ok(None) };
+        emitter.age = age;
+        let runs_true = after(2 * age)? == emitter.predicted(2 * age)
+            && after(2 * age + 1)? == emitter.predicted(2 * age + 1);
+        if !runs_true {
+            return Ok(None);
+        }
+        let evenly = [velocity.period, velocity.drift.0, velocity.drift.1, emitter.gain() as i64];
+        for laps in (2..=MAX_LAPS).rev().filter(|laps| evenly.iter().all(|number| number % laps == 0)) {
+            let later = cells::list(
+                &alone.after((velocity.period / laps).unsigned_abs(), task)?,
+                2 * MAX_PROOF_CELLS as usize,
+            )
+            .unwrap_or_default();
+            if shifted(&emitter.core, (velocity.drift.0 / laps, velocity.drift.1 / laps))
+                .all(|cell| later.binary_search(&cell).is_ok())
+            {
+                return Ok(Some(Self { laps, ..emitter }));
+            }
+        }
+        Ok(Some(emitter))
+    }
+
+    /// The core's own period, and how far it moves in it.
+    pub fn own_velocity(&self) -> Velocity {
+        let Velocity { drift, period } = self.velocity;
+        Velocity { drift: (drift.0 / self.laps, drift.1 / self.laps), period: period / self.laps }
+    }
+
+    /// Watches for `seed` to come back anywhere near, and tries each return as a period.
+    fn find(
+        seed: &[Cell],
+        (all, parts): (&[Cell], &[Part]),
+        world: &World,
+        max_period: i64,
+        lab: &mut Lab,
+        task: &Task,
+    ) -> Result<Option<Self>> {
+        let (span, mut later, mut guesses) = (Span::of(seed), world.clone(), 0);
+        for period in 1..=max_period {
+            later = later.after(1u8, task)?;
+            let near = later.cropped(&span.grown(period.min(period / 2 + 8).min(400)).rect())?;
+            let near = cells::list(&near, 10 * MAX_CORE_CELLS).unwrap_or_default();
+            task.charge(near.len() / 2 + 30);
+            let drifts = near
+                .iter()
+                .map(|&cell| minus(cell, seed[0]))
+                .filter(|drift| drift.0.abs().max(drift.1.abs()) <= period);
+            for drift in
+                drifts.filter(|&drift| shifted(seed, drift).all(|cell| near.binary_search(&cell).is_ok()))
+            {
+                let with_parts = MARGINS.map(|margin| {
+                    let is_helper = |part: &&Part| {
+                        part.envelope().meets(span.grown(margin))
+                            && part.envelope().longer_side() <= LONGEST_PLAIN_CORE
+                    };
+                    cells::sorted(
+                        seed.iter()
+                            .copied()
+                            .chain(parts.iter().filter(is_helper).flat_map(|part| part.cells_at(0))),
+                    )
+                });
+                let cut = CUTS.map(|margin| {
+                    all.iter().copied().filter(|&cell| span.grown(margin).meets(Span::of(&[cell]))).collect()
+                });
+                let mut cores: Vec<Vec<Cell>> = with_parts.into_iter().chain(cut).collect();
+                cores.dedup();
+                for core in cores {
+                    if let Some(emitter) = Self::prove(core, Velocity { drift, period }, world, lab, task)? {
+                        return Ok(Some(emitter));
+                    }
+                }
+                guesses += 1;
+                if guesses == MAX_GUESSES {
+                    return Ok(None);
+                }
+            }
+        }
+        Ok(None)
+    }
+
+    /// Whether the core or its future output may meet something within `span` that has one of `velocities`.
+    fn may_meet(&self, span: Span, velocities: &[Velocity]) -> bool {
+        let (ground, own) = self.ground();
+        let courses: Vec<Cell> =
+            own.iter().flat_map(|own| velocities.iter().map(|&other| own.seen_from(other))).collect();
+        may_meet(ground, &courses, span)
+    }
+
+    /// Where it is at work in this period, and the velocities of all that spreads from there.
+    fn ground(&self) -> (Span, Vec<Velocity>) {
+        (
+            Span::of(&self.predicted(1)).grown(self.reach()),
+            self.output.iter().map(Part::velocity).chain([self.velocity]).collect(),
+        )
+    }
+}
+
+/// Proves that `world`, whose cells are sorted so, grows for ever.
+pub fn prove_growth(
+    world: &World,
+    cells: &[Cell],
+    sorting: &Sorting,
+    max_period: usize,
+    lab: &mut Lab,
+    task: &Task,
+) -> Result<Option<Growth>> {
+    let (mut tried, restless) = (0, without_trails(&sorting.restless, world, task)?);
+    for gap in CORE_GAPS {
+        let seeds: Vec<Vec<Cell>> =
+            group_within(restless.clone(), gap).iter().map(|group| cells::sorted(group.concat())).collect();
+        if std::mem::replace(&mut tried, seeds.len()) == seeds.len()
+            || seeds.len() > MAX_EMITTERS
+            || seeds.iter().any(|seed| seed.len() > MAX_CORE_CELLS)
+        {
+            continue;
+        }
+        let emitters: Result<Option<Vec<Emitter>>> = seeds
+            .iter()
+            .map(|seed| Emitter::find(seed, (cells, &sorting.parts), world, max_period as i64, lab, task))
+            .collect();
+        if let Some(emitters) = emitters? {
+            return keep_apart(emitters, cells, max_period, lab, task);
+        }
+    }
+    Ok(None)
+}
+
+/// Of each long cluster, only the cells near those that do not repeat as common ash does.
+fn without_trails(clusters: &[Vec<Cell>], world: &World, task: &Task) -> Result<Vec<Vec<Cell>>> {
+    let later = world.after(COMMON_MULTIPLE, task)?;
+    let trim = |cluster: &Vec<Cell>| {
+        if Span::of(cluster).longer_side() <= LONGEST_PLAIN_CORE {
+            return cluster.clone();
+        }
+        let changed: Vec<Cell> =
+            cluster.iter().copied().filter(|&(x, y)| !later.is_alive_at(&Point::new(x, y))).collect();
+        let reach = Span::of(if changed.is_empty() { cluster } else { &changed }).grown(2 * REACH);
+        cluster.iter().copied().filter(|&cell| reach.meets(Span::of(&[cell]))).collect()
+    };
+    task.charge(clusters.iter().map(Vec::len).sum());
+    Ok(clusters.iter().map(trim).collect())
+}
+
+fn keep_apart(
+    emitters: Vec<Emitter>,
+    cells: &[Cell],
+    max_period: usize,
+    lab: &mut Lab,
+    task: &Task,
+) -> Result<Option<Growth>> {
+    let mut rest = cells.to_vec();
+    emitters.iter().for_each(|emitter| rest.retain(|cell| emitter.core.binary_search(cell).is_err()));
+    let Some(ash) = Sorting::new(&rest, lab, max_period, task)?.into_ash(lab, max_period, task)? else {
+        return Ok(None);
+    };
+    for (place, emitter) in emitters.iter().enumerate() {
+        let own = emitter.predicted(2 * emitter.age);
+        let is_whole = emitter.predicted(emitter.age).iter().all(|cell| cells.binary_search(cell).is_ok());
+        let others: Vec<Cell> =
+            rest.iter().copied().filter(|cell| own.binary_search(cell).is_err()).collect();
+        let Some(others) = Sorting::new(&others, lab, max_period, task)?.into_ash(lab, max_period, task)?
+        else {
+            return Ok(None);
+        };
+        let disturbs = |part: &Part| emitter.may_meet(part.envelope(), &[part.velocity()]);
+        let crosses = |other: &Emitter| {
+            let (ground, velocities) = other.ground();
+            emitter.may_meet(ground, &velocities)
+        };
+        if !is_whole || others.iter().any(disturbs) || emitters[..place].iter().any(crosses) {
+            return Ok(None);
+        }
+    }
+    Ok(Some(Growth { emitters, ash }))
+}

@@ -1,0 +1,198 @@
+//! What becomes of a world, and exactly when.
+
+use num_bigint::BigUint;
+
+use super::ash::common_period;
+use super::census::Census;
+use super::cycle::Cycle;
+use super::emitter::Growth;
+use super::inquiry::{Finding, Inquiry};
+use super::objects::{Object, Tally, prefix};
+use super::part::{Lab, Part};
+use super::{Effort, unless_spent};
+use crate::error::Result;
+use crate::geometry::Point;
+use crate::task::Task;
+use crate::world::World;
+
+/// The longest period over which the range of the population is worked out.
+const MAX_SCANNED_PERIOD: u64 = 1_000_000;
+
+/// What becomes of a world.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub enum Fate {
+    /// No cell is left.
+    Dies(Settling),
+    /// Every part is periodic, and no two will ever meet again. This is proved.
+    Settles(Settling),
+    /// The population grows without limit. This is proved.
+    #[non_exhaustive]
+    Grows {
+        /// The cells that it gains in each period.
+        cells: BigUint,
+        /// In generations.
+        period: BigUint,
+    },
+    /// None of those could be proved within the limit.
+    #[non_exhaustive]
+    Unknown {
+        /// The last generation that was looked at.
+        generation: BigUint,
+    },
+}
+
+/// When and how a world comes to rest.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Settling {
+    /// The first generation at which it has.
+    pub generation: BigUint,
+    /// The population then, escaping spaceships included.
+    pub population: BigUint,
+    /// The least and greatest population from then on, unless the period is too long to work them out.
+    pub population_range: Option<(BigUint, BigUint)>,
+    /// What is left, most common first.
+    pub objects: Vec<Object>,
+    /// The period of the whole, if it repeats as a whole.
+    pub(crate) period: Option<u64>,
+    /// Live cells that belong to no object of the unbounded plane, because they lean on an edge.
+    pub(crate) unsorted_cells: BigUint,
+}
+
+impl Settling {
+    fn at(world: &World, population_range: Option<(BigUint, BigUint)>, objects: Vec<Object>) -> Self {
+        let (generation, population) = (world.generation().clone(), world.population().clone());
+        Self {
+            generation,
+            population,
+            population_range,
+            objects,
+            period: None,
+            unsorted_cells: BigUint::ZERO,
+        }
+    }
+}
+
+impl Fate {
+    /// If the task is cancelled, the answer is what was known by then.
+    pub(crate) fn of(world: &World, effort: Effort, task: &Task) -> Result<Self> {
+        let (mut inquiry, lab) = (Inquiry::new(world)?, &mut Lab::new(world.rule()));
+        let finding = effort.spend(world, task, |task| inquiry.pursue(effort.generations(), lab, task))?;
+        let fate = unless_spent(Self::from(&inquiry, finding.unwrap_or(Finding::Unknown), task))?;
+        Ok(fate.unwrap_or_else(|| Self::Unknown { generation: inquiry.last().generation().clone() }))
+    }
+
+    fn from(inquiry: &Inquiry, finding: Finding, task: &Task) -> Result<Self> {
+        Ok(match finding {
+            Finding::Dead => {
+                Self::Dies(Settling::at(&inquiry.first_empty(task)?, Some(Default::default()), Vec::new()))
+            }
+            Finding::Ash(parts) => {
+                let first = inquiry.first_ash(&parts, task)?;
+                Self::Settles(Settling::at(
+                    &first,
+                    population_range(&parts),
+                    Tally::of(&parts, first.rule()).objects(first.rule()),
+                ))
+            }
+            Finding::Periodic(period) => Self::Settles(settling_of(&inquiry.cycle(period, task)?, task)?),
+            Finding::Grows(growth) => {
+                let (cells, period) = growth.rate();
+                Self::Grows { cells, period }
+            }
+            Finding::Unknown => Self::Unknown { generation: inquiry.last().generation().clone() },
+        })
+    }
+}
+
+impl Growth {
+    /// Whether the output of a period has the same population in all its phases, so that the whole
+    /// population rises by the same amount from any generation to the one a period later.
+    pub fn gains_evenly(&self) -> bool {
+        self.emitters
+            .iter()
+            .all(|emitter| population_range(&emitter.output).is_some_and(|(least, most)| least == most))
+    }
+
+    /// The cells that all the emitters add in their shortest common period, and that period.
+    pub fn rate(&self) -> (BigUint, BigUint) {
+        let periods = || {
+            self.emitters.iter().map(|emitter| BigUint::from(emitter.own_velocity().period.unsigned_abs()))
+        };
+        let period = periods().fold(BigUint::from(1u8), num_integer::lcm);
+        let gains = self.emitters.iter().map(|emitter| emitter.gain() / emitter.laps as usize);
+        (gains.zip(periods()).map(|(gain, own)| &period / own * gain).sum(), period)
+    }
+
+    /// The same over a period in which everything, output and ash too, keeps step.
+    pub fn full_rate(&self) -> (BigUint, BigUint) {
+        let periods = self
+            .emitters
+            .iter()
+            .map(|emitter| emitter.velocity.period)
+            .chain(self.ash.iter().map(|part| part.shape.period()));
+        let (full, (cells, period)) = (
+            periods
+                .map(|period| BigUint::from(period.unsigned_abs()))
+                .fold(BigUint::from(1u8), num_integer::lcm),
+            self.rate(),
+        );
+        (&full / period * cells, full)
+    }
+}
+
+fn population_range(parts: &[Part]) -> Option<(BigUint, BigUint)> {
+    let mut by_period: std::collections::BTreeMap<i64, Vec<usize>> = Default::default();
+    for part in parts {
+        let totals = by_period.entry(part.shape.period()).or_insert_with(|| vec![0; part.shape.phases.len()]);
+        totals.iter_mut().zip(&part.shape.phases).for_each(|(total, cells)| *total += cells.len());
+    }
+    let period = common_period(parts).filter(|&period| period as u64 <= MAX_SCANNED_PERIOD)?;
+    let populations = || {
+        (0..period as usize)
+            .map(|time| by_period.values().map(|totals| totals[time % totals.len()]).sum::<usize>())
+    };
+    Some((populations().min()?.into(), populations().max()?.into()))
+}
+
+/// The objects of a world that comes back whole, and the cells that are in none.
+pub fn contents(cycle: &Cycle, task: &Task) -> Result<(Tally, BigUint)> {
+    let world = &cycle.first;
+    match Census::of(world, task) {
+        Ok(census) if world.edges().is_some() || census.active_cells == 0 => {
+            Ok((census.tally, census.active_cells.into()))
+        }
+        Err(error) if task.is_cancelled() => Err(error),
+        _ if world.edges().is_some() => Ok((Tally::default(), world.population().clone())),
+        _ => {
+            let mut tally = Tally::default();
+            tally.add(
+                &format!(
+                    "ov_{}",
+                    prefix(&cycle.period.into(), world.population(), cycle.drift != Point::default())
+                ),
+                1,
+            );
+            Ok((tally, BigUint::ZERO))
+        }
+    }
+}
+
+fn settling_of(cycle: &Cycle, task: &Task) -> Result<Settling> {
+    let (first, (tally, unsorted_cells)) = (&cycle.first, contents(cycle, task)?);
+    let range = Effort::brief().spend(first, task, |task| {
+        let (mut world, mut range) =
+            (first.clone(), (first.population().clone(), first.population().clone()));
+        for _ in 1..cycle.period {
+            world = world.after(1u8, task)?;
+            range = (range.0.min(world.population().clone()), range.1.max(world.population().clone()));
+        }
+        Ok(range)
+    })?;
+    Ok(Settling {
+        period: Some(cycle.period),
+        unsorted_cells,
+        ..Settling::at(first, range, tally.objects(first.rule()))
+    })
+}

@@ -1,0 +1,87 @@
+//! Questions about a world: its fate, its objects, its identity and its growth.
+
+mod ash;
+mod cells;
+mod census;
+mod cycle;
+mod emitter;
+mod fate;
+mod identify;
+mod inquiry;
+mod law;
+mod objects;
+mod part;
+mod search;
+#[cfg(test)]
+mod tests;
+mod until;
+
+pub use census::Census;
+pub use fate::{Fate, Settling};
+pub use identify::{Identity, Mystery};
+pub use law::Law;
+pub use objects::{Object, name_of};
+pub use search::Search;
+pub use until::{Condition, Until, Verdict};
+
+use crate::error::{ErrorKind, Result};
+use crate::task::Task;
+use crate::world::World;
+
+/// The default work for one question, and for each soup of a search. A unit is about one HashLife result.
+const USUAL_WORK: u64 = 9_000_000;
+const SOUP_WORK: u64 = 3_000_000;
+
+/// How hard to try.
+#[derive(Clone, Copy, Debug)]
+pub enum Effort {
+    /// A fixed amount of work, which is counted and never timed.
+    Work(u64),
+    /// As much work as this many generations take.
+    Generations(u64),
+}
+
+impl Effort {
+    pub fn usual_or(limit: Option<u64>) -> Self {
+        limit.map_or(Self::Work(USUAL_WORK), Self::Generations)
+    }
+
+    pub fn for_soups_or(limit: Option<u64>) -> Self {
+        limit.map_or(Self::Work(SOUP_WORK), Self::Generations)
+    }
+
+    /// For what is worth having only if it comes quickly.
+    fn brief() -> Self {
+        Self::Work(USUAL_WORK / 3)
+    }
+
+    fn halved(self) -> Self {
+        if let Self::Work(work) = self { Self::Work(work / 2) } else { self }
+    }
+
+    fn is_limited(self) -> bool {
+        matches!(self, Self::Generations(_))
+    }
+
+    fn generations(self) -> u64 {
+        if let Self::Generations(limit) = self { limit } else { inquiry::HORIZON }
+    }
+
+    fn meter(self, task: &Task) -> Task {
+        if let Self::Work(work) = self { task.metered(work) } else { task.part() }
+    }
+
+    /// Runs `job` on worlds like `world`. `None` if the work ran out, or `task` was cancelled.
+    fn spend<T>(self, world: &World, task: &Task, job: impl FnOnce(&Task) -> Result<T>) -> Result<Option<T>> {
+        let Self::Work(work) = self else { return unless_spent(job(task)) };
+        unless_spent(world.universe().reproducibly(|| job(&task.metered_whole(work)))?)
+    }
+}
+
+/// Turns an interruption into `None`.
+fn unless_spent<T>(outcome: Result<T>) -> Result<Option<T>> {
+    match outcome {
+        Err(error) if error.kind() == ErrorKind::Interrupted => Ok(None),
+        outcome => outcome.map(Some),
+    }
+}

@@ -1,0 +1,162 @@
+//! Splitting a part into objects as the Life community does, and naming them.
+//!
+//! Cells that touch, or that help to make each other, are one object. So are pieces that would not
+//! evolve alone as they do together. Everything else is separate: a bi-block is two blocks.
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use ahash::AHashMap;
+
+use super::cells::{self, Cell, Groups, Span, around, plus};
+use super::part::{Part, Shape};
+use crate::format::apgcode;
+use crate::rule::Rule;
+
+/// The longest side of an object that gets an apgcode.
+pub const MAX_CODED_SIDE: i64 = 1000;
+
+const NAMES: &str = include_str!("names.tsv");
+
+pub fn name_of(apgcode: &str) -> Option<&'static str> {
+    NAMES.lines().find_map(|line| line.strip_prefix(apgcode)?.strip_prefix('\t'))
+}
+
+/// A kind of object, and how many there are.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Object {
+    /// Its common name, if the rule is Life and it has one.
+    pub name: Option<&'static str>,
+    /// Its canonical apgcode, such as `xs4_33`. One too large to code is like `ov_q158`.
+    pub apgcode: String,
+    /// How many there are.
+    pub count: u64,
+}
+
+impl Object {
+    pub(crate) fn is_spaceship(&self) -> bool {
+        self.apgcode.starts_with("xq") || self.apgcode.starts_with("ov_q")
+    }
+}
+
+/// Counts of objects by apgcode.
+#[derive(Clone, Debug, Default)]
+pub struct Tally(BTreeMap<String, u64>);
+
+impl Tally {
+    pub fn of<'a>(parts: impl IntoIterator<Item = &'a Part>, rule: &Rule) -> Self {
+        let mut tally = Self::default();
+        for shape in parts.into_iter().map(|part| &part.shape) {
+            shape.objects.get_or_init(|| split(shape, rule)).iter().for_each(|code| tally.add(code, 1));
+        }
+        tally
+    }
+
+    pub fn add(&mut self, apgcode: &str, count: u64) {
+        match self.0.get_mut(apgcode) {
+            Some(total) => *total += count,
+            None => drop(self.0.insert(apgcode.to_owned(), count)),
+        }
+    }
+
+    pub fn absorb(&mut self, other: &Self) {
+        other.0.iter().for_each(|(apgcode, &count)| self.add(apgcode, count));
+    }
+
+    /// Most common first.
+    pub fn objects(&self, rule: &Rule) -> Vec<Object> {
+        let is_life = rule.is_life();
+        let object = |(apgcode, &count): (&String, &u64)| Object {
+            name: name_of(apgcode).filter(|_| is_life),
+            apgcode: apgcode.clone(),
+            count,
+        };
+        let mut objects: Vec<Object> = self.0.iter().map(object).collect();
+        objects.sort_by_key(|object| (std::cmp::Reverse(object.count), object.name.is_none(), object.name));
+        objects
+    }
+}
+
+/// The apgcode of a pattern with these phases.
+pub fn code_of(phases: &[Vec<Cell>], moves: bool, rule: &Rule) -> String {
+    let prefix = prefix(phases.len(), phases[0].len(), moves);
+    if phases.iter().any(|cells| Span::of(cells).longer_side() > MAX_CODED_SIDE) {
+        return format!("ov_{prefix}");
+    }
+    format!("x{prefix}_{}", apgcode::canonical_body(phases, &rule.symmetries()))
+}
+
+/// Such as `s4`, `p2` or `q4`.
+pub fn prefix<T: std::fmt::Display>(period: T, population: T, moves: bool) -> String {
+    match (moves, period.to_string().as_str()) {
+        (true, period) => format!("q{period}"),
+        (false, "1") => format!("s{population}"),
+        (false, period) => format!("p{period}"),
+    }
+}
+
+fn split(shape: &Shape, rule: &Rule) -> Vec<Rc<str>> {
+    let period = shape.phases.len();
+    // Every cell of every phase, and then the first phase again where it comes back.
+    let events: Vec<(usize, Cell)> =
+        (0..period).flat_map(|time| shape.phases[time].iter().map(move |&cell| (time, cell))).collect();
+    let again =
+        shape.phases[0].iter().enumerate().map(|(member, &cell)| ((period, plus(cell, shape.drift)), member));
+    let members: AHashMap<(usize, Cell), usize> = events.iter().copied().zip(0..).chain(again).collect();
+    let near = |time: usize, cell: Cell| {
+        around(cell)
+            .enumerate()
+            .filter_map(|(place, cell)| Some((place, *members.get(&(time, cell))?)))
+            .collect::<Vec<_>>()
+    };
+
+    let mut groups = Groups::new(events.len());
+    for (&(time, cell), &member) in &members {
+        let parents = time.checked_sub(1).map(|before| near(before, cell)).unwrap_or_default();
+        for (_, other) in near(time, cell).into_iter().chain(parents) {
+            groups.join(member, other);
+        }
+    }
+    // A piece that would give birth to a cell, were it alone, needs the pieces that prevent it.
+    let mut deaths: Vec<(usize, Cell)> =
+        events.iter().flat_map(|&(time, cell)| around(cell).map(move |cell| (time, cell))).collect();
+    deaths.retain(|&(time, cell)| !members.contains_key(&(time + 1, cell)));
+    deaths.sort_unstable();
+    deaths.dedup();
+    while deaths
+        .iter()
+        .fold(false, |joined, &(time, cell)| joined | join_preventers(&near(time, cell), &mut groups, rule))
+    {
+    }
+
+    let code = |events: Vec<(usize, Cell)>| {
+        let mut phases = vec![cells::sorted(events.iter().filter(|event| event.0 == 0).map(|event| event.1))];
+        loop {
+            let next = cells::step(&phases[phases.len() - 1], rule);
+            if phases.len() == period
+                || next.iter().copied().eq(cells::shifted(&phases[0], cells::minus(next[0], phases[0][0])))
+            {
+                return code_of(&phases, next != phases[0], rule).into();
+            }
+            phases.push(next);
+        }
+    };
+    groups.gather(events.iter().copied()).into_iter().map(code).collect()
+}
+
+/// `neighbours` are the live cells around one that will be dead. True if any groups had to be joined.
+fn join_preventers(neighbours: &[(usize, usize)], groups: &mut Groups, rule: &Rule) -> bool {
+    let owners: Vec<(usize, usize)> =
+        neighbours.iter().map(|&(place, member)| (place, groups.find(member))).collect();
+    let gives_birth = |chosen: [usize; 2]| {
+        rule.table().contains(
+            owners.iter().filter(|owner| chosen.contains(&owner.1)).map(|owner| 256 >> owner.0).sum(),
+        )
+    };
+    let Some(&(_, needy)) = owners.iter().find(|owner| gives_birth([owner.1; 2])) else { return false };
+    match owners.iter().find(|owner| !gives_birth([needy, owner.1])) {
+        Some(&(_, helper)) => groups.join(needy, helper),
+        None => owners.iter().fold(false, |joined, owner| joined | groups.join(needy, owner.1)),
+    }
+}

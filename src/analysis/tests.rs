@@ -1,0 +1,214 @@
+use std::collections::BTreeSet;
+
+use super::inquiry::{Finding, Inquiry};
+use super::part::Lab;
+use super::*;
+use crate::engine::Config;
+use crate::engine::naive::Grid;
+use crate::geometry::{Orientation, Point, Size};
+use crate::rule::Edges;
+use crate::tree::Combination;
+use crate::world::testing::*;
+use crate::world::{Density, Fill, Soup, Symmetry};
+
+fn scene(pieces: &[(&str, Orientation, i64, i64)]) -> World {
+    let empty = universe().empty();
+    pieces.iter().fold(empty.clone(), |world, &(name, orientation, x, y)| {
+        let piece = world_of(empty.universe(), &grid_of(&classic(name)))
+            .placed(orientation, &Point::new(x, y))
+            .unwrap();
+        world.combined(Combination::Add, &piece).unwrap()
+    })
+}
+
+fn fate(world: &World) -> Fate {
+    Fate::of(world, Effort::usual_or(None), &Task::default()).unwrap()
+}
+
+#[track_caller]
+fn rests_at(world: &World) -> u64 {
+    match fate(world) {
+        Fate::Dies(settling) | Fate::Settles(settling) => settling.generation.try_into().unwrap(),
+        other => panic!("{other:?}"),
+    }
+}
+
+fn soup(seed: u64) -> Soup {
+    Soup::new(&Size::parse("16").unwrap(), Fill::Density(Density::HALF), Symmetry::C1, seed).unwrap()
+}
+
+const AS_IS: Orientation = Orientation::IDENTITY;
+
+#[test]
+fn a_quiet_spell_proves_nothing() {
+    // The classic glider goes up and to the left, and the lightweight spaceship to the left.
+    let near_and_far = |make: &dyn Fn(i64) -> World, generations_per_cell: u64| {
+        assert_eq!(rests_at(&make(1_000_020)), rests_at(&make(20)) + 1_000_000 * generations_per_cell);
+        assert!(rests_at(&make(20)) > 20);
+    };
+    near_and_far(&|far| scene(&[("glider", AS_IS, far, far), ("block", AS_IS, 0, 0)]), 4);
+    near_and_far(&|far| scene(&[("glider", AS_IS, far, far), ("glider", Orientation::TURN_180, 0, 1)]), 2);
+    let chase = scene(&[("loafer", AS_IS, 0, 0), ("lwss", AS_IS, 100_000, 2)]);
+    assert!(rests_at(&chase) > 270_000);
+    assert!(matches!(
+        Fate::of(&chase, Effort::Generations(100_000), &Task::default()).unwrap(),
+        Fate::Unknown { .. }
+    ));
+}
+
+#[test]
+fn what_never_meets_has_settled_already() {
+    assert_eq!(
+        rests_at(&scene(&[
+            ("lwss", AS_IS, 0, 0),
+            ("lwss", AS_IS, 0, 7),
+            ("glider", AS_IS, 0, -40),
+            ("glider", AS_IS, 6, -40)
+        ])),
+        0
+    );
+    assert_eq!(rests_at(&scene(&[("glider", AS_IS, 1000, 1000), ("block", AS_IS, 8, 0)])), 0);
+    assert_eq!(rests_at(&classic("glider").with_edges(Edges::parse("T30,17").unwrap()).unwrap()), 0);
+}
+
+#[test]
+fn a_gun_whose_stream_will_be_shot_is_not_said_to_grow_until_that_is_over() {
+    let doomed = scene(&[("gosper-gun", AS_IS, 0, 0), ("lwss", AS_IS, 1_000_000, 3)]);
+    assert!(matches!(
+        Fate::of(&doomed, Effort::Generations(100_000), &Task::default()).unwrap(),
+        Fate::Unknown { .. }
+    ));
+    assert!(matches!(fate(&classic("gosper-gun")), Fate::Grows { .. }));
+    assert!(matches!(fate(&classic("ten-cell-growth")), Fate::Grows { .. }));
+}
+
+/// From its lifespan on, a soup is its parts, each evolved alone; a generation earlier it is not.
+fn check_lifespan(seed: u64, generations: u64) {
+    let (task, world) = (Task::default(), soup(seed).make(&universe(), &Task::default()).unwrap());
+    let mut inquiry = Inquiry::new(&world).unwrap();
+    let Finding::Ash(parts) = inquiry.pursue(1 << 20, &mut Lab::new(world.rule()), &task).unwrap() else {
+        return;
+    };
+    let first = inquiry.first_ash(&parts, &task).unwrap();
+    let (lifespan, time) = (inquiry.age_of(&first), inquiry.time_of(&first));
+    let mut grid = grid_of(&after(&world, lifespan - 1));
+    assert!(grid.cells != parts.iter().flat_map(|part| part.cells_at(time - 1)).collect(), "seed {seed}");
+    let mut alone: Vec<Grid> =
+        parts.iter().map(|part| Grid { cells: part.cells_at(time).collect(), ..grid.clone() }).collect();
+    for _ in 0..generations {
+        grid.step(1);
+        assert!(
+            grid.cells == alone.iter().flat_map(|part| part.cells.iter().copied()).collect::<BTreeSet<_>>(),
+            "seed {seed}"
+        );
+        alone.iter_mut().for_each(|part| part.step(1));
+    }
+}
+
+/// `LIFELEAP_SOUPS` asks for more than the usual 20.
+#[test]
+fn the_naive_grid_confirms_lifespans() {
+    (0..std::env::var("LIFELEAP_SOUPS").map_or(20, |count| count.parse().unwrap()))
+        .for_each(|seed| check_lifespan(seed, 1000));
+}
+
+#[test]
+fn bounded_worlds_settle_at_the_first_generation_of_their_cycle() {
+    for seed in 0..30 {
+        let mut dice = Dice::new(seed);
+        let edges = std::iter::repeat_with(|| dice.edges())
+            .find(|edges| (1..=300).contains(&(edges.width * edges.height)));
+        let mut grid = dice.grid(crate::rule::Rule::life(), edges, 0);
+        let (world, mut seen) = (world_of(&universe(), &grid), std::collections::HashMap::new());
+        while !seen.contains_key(&grid.cells) {
+            seen.insert(grid.cells.clone(), seen.len() as u64);
+            grid.step(1);
+        }
+        assert_eq!(rests_at(&world), seen[&grid.cells], "seed {seed}");
+    }
+}
+
+fn census(world: &World) -> Vec<(String, u64)> {
+    let census = Census::of(world, &Task::default()).unwrap();
+    let named = census
+        .tally
+        .objects(world.rule())
+        .into_iter()
+        .map(|object| (object.name.map_or(object.apgcode, str::to_owned), object.count));
+    named.chain((census.active_cells > 0).then(|| ("active".into(), census.active_cells))).collect()
+}
+
+#[test]
+fn every_named_object_is_one_object_with_that_code_in_every_phase() {
+    for (code, name) in include_str!("names.tsv").lines().filter_map(|line| line.split_once('\t')) {
+        let world = read(code).unwrap().placed(Orientation::TURN_90, &Point::default()).unwrap();
+        for phase in [0u8, 1, 7] {
+            assert_eq!(census(&after(&world, phase)), [(name.to_owned(), 1)], "{code} at {phase}");
+        }
+    }
+}
+
+#[test]
+fn objects_that_do_not_need_each_other_are_counted_apart() {
+    let traffic_light = after(&read("bo$3o!").unwrap(), 20u8);
+    let across_corners = read("#CXRLE Pos=-5,-5\nx=10,y=10,rule=B3/S23:T10,10\no8bo9$o8bo!").unwrap();
+    for (world, name, count) in [
+        (read("2ob2o$2ob2o!").unwrap(), "block", 2),
+        (traffic_light, "blinker", 4),
+        (across_corners, "block", 1),
+        (classic("acorn"), "active", 7),
+    ] {
+        assert_eq!(census(&world), [(name.to_owned(), count)]);
+    }
+    let far_out = after(&classic("acorn"), crate::number::parse_count("1e100").unwrap());
+    assert_eq!(census(&far_out), census(&after(&classic("acorn"), 6000u32)));
+}
+
+#[test]
+fn until_finds_the_first_generation_even_when_it_skips() {
+    let seek = |name: &str, condition: Condition| {
+        let mut ignore = |_: &World| {};
+        let mut until = Until::new(&classic(name), &mut ignore);
+        (
+            until.seek(&condition, Effort::usual_or(None), &Task::default()).unwrap(),
+            u64::try_from(until.world.generation()).unwrap(),
+        )
+    };
+    assert_eq!(seek("diehard", Condition::Dead), (Verdict::Reached, 130));
+    assert_eq!(seek("r-pentomino", Condition::Settled), (Verdict::Reached, 1103));
+    assert_eq!(seek("r-pentomino", Condition::Above(318u32.into())), (Verdict::Reached, 821));
+    assert_eq!(seek("r-pentomino", Condition::Above(319u32.into())), (Verdict::Never, 0));
+    assert_eq!(seek("glider", Condition::Dead), (Verdict::Never, 0));
+    let mut gun = classic("gosper-gun");
+    while *gun.population() <= 1500u32.into() {
+        gun = after(&gun, 1u8);
+    }
+    let scanned = u64::try_from(gun.generation()).unwrap();
+    assert_eq!(
+        seek("gosper-gun", Condition::Above(5_000_001_500u64.into())),
+        (Verdict::Reached, scanned + 30_000_000_000)
+    );
+}
+
+#[test]
+fn a_search_is_the_same_on_any_number_of_threads_and_agrees_with_fate() {
+    let run = |threads: usize| {
+        let setting = crate::world::Universe::new(Config { threads, ..config() }).unwrap().empty();
+        let haul = Search {
+            soup: soup(100),
+            count: 60,
+            top: 5,
+            setting: setting.clone(),
+            effort: Effort::for_soups_or(None),
+        }
+        .run(&Task::default())
+        .unwrap();
+        (haul.soups, haul.unsettled, haul.top, haul.tally.objects(setting.rule()))
+    };
+    let alone = run(1);
+    assert_eq!(alone, run(3));
+    let mut lifespans: Vec<u64> =
+        (100..160).map(|seed| rests_at(&soup(seed).make(&universe(), &Task::default()).unwrap())).collect();
+    lifespans.sort_unstable_by(|a, b| b.cmp(a));
+    assert_eq!(alone.2.iter().map(|find| find.lifespan).collect::<Vec<_>>(), lifespans[..5]);
+}

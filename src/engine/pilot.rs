@@ -1,0 +1,116 @@
+//! Choosing the algorithm for each stride, from how the last ones went. No choice changes a result.
+
+use std::time::Duration;
+
+use super::Algorithm;
+use super::solver::Work;
+
+/// HashLife's time before it is first challenged.
+const FIRST_REVIEW: Duration = Duration::from_millis(4);
+
+/// A challenger gets this part of the time that the holder has had.
+const TRIAL_SHARE: u32 = 12;
+
+/// If more of HashLife's results than this come from the kernel, little repeats.
+const CHAOTIC_BLOCK_SHARE: f64 = 0.55;
+
+/// If more of HashLife's new nodes than this are streams passing each other, layers pay: they make
+/// each result about four times dearer, and remove those.
+const COUNTERFLOW_SHARE: f64 = 0.76;
+
+/// If fewer of the layered results than this are streams passing each other, layers do not.
+const USELESS_LAYERS_SHARE: f64 = 0.002;
+
+pub enum Course {
+    HashLife,
+    Streams,
+    /// Run tiles for this long. If a generation takes them more than `to_beat` seconds, drop the result.
+    Tiles {
+        time: Duration,
+        to_beat: f64,
+    },
+}
+
+pub struct Pilot {
+    pub course: Course,
+    /// The time of the present algorithm since it took over, and when to think again.
+    spent: Duration,
+    review: Duration,
+    last_stride: Duration,
+    /// While HashLife is on trial: the seconds that tiles took for a generation, and their last turn.
+    rival: Option<(f64, Duration)>,
+}
+
+impl Pilot {
+    pub fn new(course: Course) -> Self {
+        Self { course, spent: Duration::ZERO, review: FIRST_REVIEW, last_stride: Duration::ZERO, rival: None }
+    }
+
+    pub fn algorithm(&self) -> Algorithm {
+        match self.course {
+            Course::HashLife => Algorithm::HashLife,
+            Course::Streams => Algorithm::Streams,
+            Course::Tiles { .. } => Algorithm::Tiles,
+        }
+    }
+
+    /// After a stride of either recursion. `counterflow` samples its new nodes, which takes a moment.
+    pub fn after_leap(
+        &mut self,
+        time: Duration,
+        generations: f64,
+        work: Work,
+        counterflow: impl FnOnce() -> f64,
+    ) {
+        self.spent += time;
+        let pace = time.as_secs_f64() / generations;
+        // While twice the stride takes much less than twice the time, the memo is still warming up.
+        let is_warming =
+            time < std::mem::replace(&mut self.last_stride, time).mul_f64(1.3) || time == self.spent;
+        if let Some((rival_pace, turn)) = self.rival {
+            // A tie goes to HashLife, which gets faster as it learns.
+            if pace < 1.2 * rival_pace {
+                (self.rival, self.review) = (None, (self.spent * 4).max(turn));
+            } else if self.spent > turn / TRIAL_SHARE && !is_warming {
+                self.course = Course::Tiles { time: turn * 3 / 2, to_beat: f64::INFINITY };
+            }
+            return;
+        }
+        if self.spent < self.review {
+            return;
+        }
+        self.review = self.spent * 3 / 2;
+        let share = |part: u64| part as f64 / work.results.max(1) as f64;
+        match self.course {
+            Course::Streams if share(work.passings) < USELESS_LAYERS_SHARE => {
+                *self = Self { review: self.spent * 8, ..Self::new(Course::HashLife) };
+            }
+            Course::Streams => {}
+            _ if share(work.blocks) > CHAOTIC_BLOCK_SHARE => {
+                self.review = self.spent * 3;
+                self.course = Course::Tiles { time: self.spent / TRIAL_SHARE, to_beat: pace / 1.5 };
+            }
+            _ if counterflow() > COUNTERFLOW_SHARE => {
+                *self = Self { review: self.spent * 8, ..Self::new(Course::Streams) }
+            }
+            _ => {}
+        }
+    }
+
+    /// After tiles had their turn. `pace` is the seconds that they took for a generation towards the
+    /// end, or `None` if they lost their trial or did not fit.
+    pub fn after_tiles(&mut self, pace: Option<f64>, generations_left: f64) {
+        let Course::Tiles { time, to_beat } = self.course else { return };
+        match pace {
+            None => (self.course, self.rival) = (Course::HashLife, None),
+            Some(_) if to_beat.is_finite() => {
+                self.course = Course::Tiles { time: self.spent.max(FIRST_REVIEW) * 4, to_beat: f64::INFINITY }
+            }
+            // So near the end, a trial could not pay for itself.
+            Some(pace) if pace * generations_left < time.as_secs_f64() / 2.0 => {
+                self.course = Course::Tiles { time: time * 3, to_beat }
+            }
+            Some(pace) => *self = Self { rival: Some((pace, time)), ..Self::new(Course::HashLife) },
+        }
+    }
+}

@@ -1,0 +1,283 @@
+//! The arguments of the commands that have more than one or two.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::{Args, ValueEnum};
+use num_bigint::{BigInt, BigUint};
+
+use super::values;
+use crate::format::Format;
+use crate::geometry::{Orientation, Point, Size};
+use crate::number::{parse_count, parse_integer};
+use crate::rule::RuleString;
+use crate::world::{Density, Symmetry};
+
+#[derive(Debug, Args)]
+pub struct Load {
+    /// Tried in this order: a built-in name, a file (`-` is standard input), an apgcode, RLE text
+    #[arg(value_name = "PATTERN", required = true)]
+    pub words: Vec<String>,
+    /// Run it under this rule, not its own
+    #[arg(long, value_parser = RuleString::parse)]
+    pub rule: Option<RuleString>,
+    /// Keep the present size and edges, not the file's
+    #[arg(long)]
+    pub keep_world: bool,
+}
+
+#[derive(Debug, Default, Args)]
+pub struct Random {
+    /// The soup's size [default: 16x16, or all of a bounded world]
+    #[arg(value_parser = Size::parse)]
+    pub size: Option<Size>,
+    /// The chance that a cell is alive [default: 50%]
+    #[arg(long, value_name = "PERCENT", value_parser = Density::parse)]
+    pub density: Option<Density>,
+    /// Exactly this many live cells
+    #[arg(long, value_name = "N", value_parser = values::any_u64, conflicts_with = "density")]
+    pub population: Option<u64>,
+    /// The same seed gives the same soup everywhere [default: a new one]
+    #[arg(long, value_name = "S", value_parser = values::any_u64)]
+    pub seed: Option<u64>,
+    /// C2 and C4 turn; D2 mirrors left to right, D4 both ways; D8 does all [default: C1, none]
+    #[arg(long, value_name = "KIND", ignore_case = true, hide_possible_values = true)]
+    pub symmetry: Option<Symmetry>,
+}
+
+#[derive(Debug, Default, Args)]
+pub struct Checkpoint {
+    /// Save the world to this Macrocell file now and then, and when stopped
+    #[arg(long = "checkpoint", value_name = "FILE")]
+    pub file: Option<PathBuf>,
+    /// The time between checkpoints, such as 30s, 10m or 1h [default: 60s]
+    #[arg(long, value_name = "TIME", value_parser = values::duration, requires = "file")]
+    pub every: Option<Duration>,
+    /// Replace a checkpoint file that this run did not come from
+    #[arg(long)]
+    pub force: bool,
+}
+
+#[derive(Debug, Args)]
+pub struct Track {
+    /// How many generations
+    #[arg(value_name = "N", value_parser = parse_count, allow_hyphen_values = true)]
+    pub generations: BigUint,
+    /// List only every Kth generation
+    #[arg(long, value_name = "K", default_value = "1", value_parser = values::positive)]
+    pub every: BigUint,
+    /// Write the list to this file
+    #[arg(long, value_name = "FILE")]
+    pub csv: Option<PathBuf>,
+    /// Replace the file if it exists
+    #[arg(long)]
+    pub force: bool,
+}
+
+#[derive(Debug, Default, Args)]
+pub struct View {
+    /// Look around this column
+    #[arg(value_parser = parse_integer, allow_hyphen_values = true, requires = "y")]
+    pub x: Option<BigInt>,
+    /// and this row, counted downwards
+    #[arg(value_parser = parse_integer, allow_hyphen_values = true)]
+    pub y: Option<BigInt>,
+    /// Cells to a dot, each way [default: 1 around X Y, or else whatever fits]
+    #[arg(long, value_name = "N", value_parser = values::positive)]
+    pub zoom: Option<BigUint>,
+    /// Frame every cell, however far off
+    #[arg(long, conflicts_with = "x")]
+    pub all: bool,
+}
+
+#[derive(Debug, Default, Args)]
+pub struct Play {
+    #[command(flatten)]
+    pub view: View,
+    /// The picture's size in characters [default: the terminal's]
+    #[arg(long, value_name = "WxH", value_parser = values::text_size)]
+    pub size: Option<(usize, usize)>,
+    /// Generations to a frame [default: 1]
+    #[arg(long, value_name = "N", value_parser = values::positive)]
+    pub step: Option<BigUint>,
+    /// Frames a second [default: 30]
+    #[arg(long, value_name = "N", value_parser = values::frame_rate)]
+    pub fps: Option<u64>,
+    /// Stop after this many generations
+    #[arg(long = "for", value_name = "N", value_parser = parse_count)]
+    pub length: Option<BigUint>,
+}
+
+#[derive(Debug, Args)]
+pub struct Limit {
+    /// Look this many generations ahead, however long it takes [default: a few seconds' work]
+    #[arg(id = "limit", long = "limit", value_name = "N", value_parser = values::limit)]
+    pub generations: Option<u64>,
+}
+
+#[derive(Debug, Args)]
+pub struct Plot {
+    /// How many generations
+    #[arg(value_name = "N", value_parser = values::positive, allow_hyphen_values = true)]
+    pub generations: BigUint,
+    /// Give each doubling of time the same width
+    #[arg(long)]
+    pub log: bool,
+    /// Write an .svg, .png or .csv file
+    #[arg(long, value_name = "FILE")]
+    pub out: Option<PathBuf>,
+    /// Replace the file if it exists
+    #[arg(long)]
+    pub force: bool,
+}
+
+#[derive(Debug, Args)]
+pub struct UntilArguments {
+    /// dead, settled, population >N, or population <N
+    #[arg(required = true)]
+    pub condition: Vec<String>,
+    #[command(flatten)]
+    pub limit: Limit,
+    #[command(flatten)]
+    pub checkpoint: Checkpoint,
+}
+
+#[derive(Debug, Args)]
+pub struct SearchArguments {
+    /// How many soups; their seeds count up from the first
+    #[arg(value_parser = values::any_u64)]
+    pub count: u64,
+    #[command(flatten)]
+    pub random: Random,
+    /// How many of the longest-lived to list
+    #[arg(long, value_name = "K", default_value = "10", value_parser = values::top)]
+    pub top: usize,
+    #[command(flatten)]
+    pub limit: Limit,
+}
+
+#[derive(Debug, Args)]
+pub struct Place {
+    /// The column
+    #[arg(value_parser = parse_integer, allow_hyphen_values = true)]
+    x: BigInt,
+    /// The row, counted downwards
+    #[arg(value_parser = parse_integer, allow_hyphen_values = true)]
+    y: BigInt,
+}
+
+impl Place {
+    pub fn point(&self) -> Point {
+        Point::new(self.x.clone(), self.y.clone())
+    }
+}
+
+#[derive(Debug, Args)]
+pub struct Area {
+    #[command(flatten)]
+    pub corner: Place,
+    /// The rectangle's size; X Y is its top-left corner
+    #[arg(value_name = "WxH", value_parser = Size::parse)]
+    pub size: Size,
+}
+
+#[derive(Debug, Args)]
+pub struct Placement {
+    /// A built-in name, a file, an apgcode or RLE text
+    pub pattern: String,
+    #[command(flatten)]
+    pub corner: Place,
+    /// Turn it clockwise first
+    #[arg(long, value_name = "DEGREES")]
+    pub rotate: Option<Turn>,
+    /// Mirror it, after any turn
+    #[arg(long, value_name = "AXIS", ignore_case = true)]
+    pub flip: Option<Axis>,
+    /// Let it run alone for this many generations before all that
+    #[arg(long, value_name = "N", value_parser = parse_count)]
+    pub phase: Option<BigUint>,
+}
+
+#[derive(Debug, Args)]
+pub struct Save {
+    /// The file, or `-` to print RLE
+    pub file: PathBuf,
+    /// Write the start of this run, not the present generation
+    #[arg(long)]
+    pub start: bool,
+    /// Add a comment
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    pub comment: Vec<String>,
+    /// Use this format, whatever the file's name
+    #[arg(long, value_parser = values::format(), ignore_case = true)]
+    pub format: Option<Format>,
+    /// Replace the file if it exists
+    #[arg(long)]
+    pub force: bool,
+}
+
+#[derive(Debug, Args)]
+pub struct Export {
+    /// A name that ends in .png or .gif
+    pub file: PathBuf,
+    #[command(flatten)]
+    pub view: View,
+    /// The size in pixels [default: up to 960x720]
+    #[arg(long, value_name = "WxH", value_parser = values::image_size)]
+    pub size: Option<(usize, usize)>,
+    /// Frames in a GIF [default: 60]
+    #[arg(long, value_name = "N", value_parser = values::frame_count)]
+    pub frames: Option<u64>,
+    /// Generations to a frame [default: 1]
+    #[arg(long, value_name = "N", value_parser = values::positive)]
+    pub step: Option<BigUint>,
+    /// Frames a second [default: 15]
+    #[arg(long, value_name = "N", value_parser = values::frame_rate)]
+    pub fps: Option<u64>,
+    /// Replace the file if it exists
+    #[arg(long)]
+    pub force: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+pub enum Switch {
+    On,
+    Off,
+}
+
+#[derive(Clone, Copy, Debug, ValueEnum)]
+pub enum Turn {
+    #[value(name = "90")]
+    Quarter,
+    #[value(name = "180")]
+    Half,
+    #[value(name = "270")]
+    ThreeQuarters,
+}
+
+impl From<Turn> for Orientation {
+    fn from(turn: Turn) -> Self {
+        match turn {
+            Turn::Quarter => Self::TURN_90,
+            Turn::Half => Self::TURN_180,
+            Turn::ThreeQuarters => Self::TURN_270,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, ValueEnum)]
+pub enum Axis {
+    /// Swap left and right
+    X,
+    /// Swap top and bottom
+    Y,
+}
+
+impl From<Axis> for Orientation {
+    fn from(axis: Axis) -> Self {
+        match axis {
+            Axis::X => Self::FLIP_X,
+            Axis::Y => Self::FLIP_Y,
+        }
+    }
+}

@@ -1,0 +1,294 @@
+//! `fate`, `census`, `identify` and `growth`: questions that leave the world as it is.
+
+use super::Context;
+use super::inventory::{objects_in_words, objects_json, objects_table};
+use crate::analysis::{Census, Effort, Fate, Identity, Law, Mystery, Settling, name_of};
+use crate::error::Result;
+use crate::number::{brief, counted};
+use crate::shell::reply::{Reply, integer};
+
+impl Context<'_> {
+    /// A reply that says `text`, with each of `fields` null until it is set. It is marked if Ctrl-C cut it short.
+    pub(super) fn answer(&self, text: &str, fields: &[&str]) -> Reply {
+        fields
+            .iter()
+            .fold(Reply::saying(self.wrapped(text, "")), |reply, name| reply.field(name, ()))
+            .failed(self.task.check().err())
+    }
+
+    fn further(&self, command: &str) -> String {
+        format!(
+            "To look further, give a number of generations, as in {}.",
+            self.medium.inline_code(format!("{command} --limit 1e7"))
+        )
+    }
+
+    pub(super) fn fate(&mut self, limit: Option<u64>) -> Result<Reply> {
+        let start = self.current_run().start.clone();
+        let fate = self.with_room(|context| Fate::of(&start, Effort::usual_or(limit), context.task))?;
+        let (outcome, text) = match &fate {
+            Fate::Dies(settling) if start.is_empty() => {
+                ("dies", format!("There are no cells at generation {}.", brief(&settling.generation)))
+            }
+            Fate::Dies(settling) => (
+                "dies",
+                format!("Dies out at generation {}.", self.medium.strong(brief(&settling.generation))),
+            ),
+            Fate::Settles(settling) => ("settles", self.settling_in_words(settling)),
+            Fate::Grows { cells, period } => (
+                "grows",
+                format!(
+                    "Grows for ever, by {} every {}. This is proved.",
+                    counted(cells, "cell"),
+                    counted(period, "generation")
+                ),
+            ),
+            Fate::Unknown { generation } => {
+                let growth = self.medium.inline_code("growth");
+                (
+                    "unknown",
+                    format!(
+                        "Not known: nothing was proved by generation {}. {} {growth} may still fit a law to it.",
+                        brief(generation),
+                        self.further("fate")
+                    ),
+                )
+            }
+        };
+        let reply = self
+            .answer(
+                &text,
+                &[
+                    "outcome",
+                    "settles_at",
+                    "lifespan",
+                    "population",
+                    "population_min",
+                    "population_max",
+                    "objects",
+                ],
+            )
+            .field("outcome", outcome);
+        let (Fate::Dies(settling) | Fate::Settles(settling)) = fate else { return Ok(reply) };
+        let range = settling.population_range.as_ref();
+        Ok(reply
+            .field("settles_at", integer(&settling.generation))
+            .field("lifespan", integer(&settling.generation - start.generation()))
+            .field("population", integer(&settling.population))
+            .field("population_min", range.map(|range| integer(&range.0)))
+            .field("population_max", range.map(|range| integer(&range.1)))
+            .field("objects", objects_json(&settling.objects)))
+    }
+
+    fn settling_in_words(&self, settling: &Settling) -> String {
+        let is_bounded = self.world().edges().is_some();
+        let [when, cells] = [brief(&settling.generation), counted(&settling.population, "cell")]
+            .map(|text| self.medium.strong(text));
+        let cycle = settling
+            .period
+            .filter(|&period| is_bounded && period > 1)
+            .map(|period| format!(", and repeats every {}", counted(period, "generation")));
+        let mut text = format!("Settles at generation {when} with {cells}{}", cycle.unwrap_or_default());
+        text += &if settling.objects.is_empty() {
+            ".".into()
+        } else {
+            format!(":\n{}.", objects_in_words(&settling.objects, !is_bounded))
+        };
+        if settling.unsorted_cells.bits() > 0 {
+            text += &format!(
+                "\nThat leaves {} that would not be periodic without the edges.",
+                counted(&settling.unsorted_cells, "cell")
+            );
+        }
+        if let Some((least, most)) = settling.population_range.as_ref().filter(|range| range.0 != range.1) {
+            text +=
+                &format!("\nFrom then on the population varies from {} to {}.", brief(least), brief(most));
+        }
+        text
+    }
+
+    pub(super) fn census(&mut self) -> Result<Reply> {
+        let census = self.with_room(|context| Census::of(context.world(), context.task))?;
+        let objects = census.tally.objects(self.world().rule());
+        let total = counted(objects.iter().map(|object| object.count).sum::<u64>(), "object");
+        let leaning = if self.world().edges().is_some() { ", or leaning on an edge" } else { "" };
+        Ok(Reply::saying(format!(
+            "{}, with {total}{}",
+            self.status(),
+            if objects.is_empty() { "." } else { ":" }
+        ))
+        .lines(objects_table(&objects))
+        .lines(
+            (census.active_cells > 0)
+                .then(|| format!("Still active{leaning}: {}.", counted(census.active_cells, "cell"))),
+        )
+        .field("objects", objects_json(&objects))
+        .field("active_cells", integer(census.active_cells)))
+    }
+
+    pub(super) fn identify(&mut self, limit: Option<u64>) -> Result<Reply> {
+        let fields = [
+            "kind",
+            "from_generation",
+            "period",
+            "dx",
+            "dy",
+            "speed",
+            "heat",
+            "volatility",
+            "mod",
+            "apgcode",
+            "output",
+        ];
+        let identity = match self
+            .with_room(|context| Identity::of(context.world(), Effort::usual_or(limit), context.task))?
+        {
+            Ok(identity) => identity,
+            Err(mystery) => {
+                let text = match mystery {
+                    Mystery::Dies(generation) => {
+                        format!("Nothing: no cell is alive from generation {}.", brief(generation))
+                    }
+                    Mystery::Scatters => format!(
+                        "No one thing: it settles into parts that go different ways. {} lists them.",
+                        self.medium.inline_code("fate")
+                    ),
+                    Mystery::NotBy(generation) => format!(
+                        "Not known: it was not seen to repeat by generation {}. {}",
+                        brief(generation),
+                        self.further("identify")
+                    ),
+                };
+                return Ok(self.answer(&text, &fields).field("kind", "unknown"));
+            }
+        };
+        let details = identity.details.as_ref();
+        Ok(self
+            .answer(&self.identity_in_words(&identity), &fields)
+            .field("kind", identity.kind.name())
+            .field("from_generation", integer(&identity.from_generation))
+            .field("period", integer(identity.period))
+            .field("dx", integer(identity.drift.0))
+            .field("dy", integer(identity.drift.1))
+            .field("speed", identity.speed())
+            .field("heat", details.map(|details| details.heat))
+            .field("volatility", details.map(|details| details.volatility))
+            .field("mod", details.map(|details| integer(details.modulus)))
+            .field("apgcode", details.and_then(|details| details.apgcode.clone()))
+            .field("output", (identity.emitters > 0).then(|| objects_json(&identity.output))))
+    }
+
+    fn identity_in_words(&self, identity: &Identity) -> String {
+        let code = identity.details.as_ref().and_then(|details| details.apgcode.as_deref());
+        let what = identity.speed().map_or_else(
+            || identity.kind.name().to_owned(),
+            |speed| format!("{speed} {}", identity.kind.name()),
+        );
+        let article = if what.starts_with('o') { "an" } else { "a" };
+        let opening = match identity.from_generation == *self.world().generation() {
+            true => "It is".to_owned(),
+            false => format!("From generation {} it is", brief(&identity.from_generation)),
+        };
+        let mut text = format!("{opening} {article} {}", self.medium.strong(what));
+        if identity.period > 1 || identity.drift != (0, 0) {
+            text += &format!(" of period {}", self.medium.strong(brief(identity.period)));
+        }
+        text += &code
+            .and_then(name_of)
+            .filter(|_| self.world().rule().is_life())
+            .map_or(".".into(), |name| format!(": the {name}."));
+        if identity.drift != (0, 0) {
+            text += &format!("\nIn each period it moves by ({}, {}).", identity.drift.0, identity.drift.1);
+        }
+        if identity.emitters > 0 {
+            text += &format!("\nIn each period it leaves {}.", objects_in_words(&identity.output, false));
+        }
+        if identity.emitters > 1 {
+            text += &format!("\nThat is one of {} guns or puffers here.", identity.emitters);
+        }
+        if let Some(details) = identity.details.as_ref().filter(|_| identity.period > 1) {
+            text += &format!(
+                "\nHeat {}, volatility {:.2}, mod {}.",
+                (details.heat * 100.0).round() / 100.0,
+                details.volatility,
+                details.modulus
+            );
+        }
+        text + &code.map(|code| format!("\nApgcode: {code}")).unwrap_or_default()
+    }
+
+    pub(super) fn growth(&mut self, limit: Option<u64>) -> Result<Reply> {
+        let (law, generations) =
+            self.with_room(|context| Law::of(context.world(), Effort::usual_or(limit), context.task))?;
+        let fitted = format!("This is fitted to {}, not proved.", counted(generations, "generation"));
+        let (name, text) = match &law {
+            Law::ProvedBounded => ("bounded", "The population is bounded. This is proved.".into()),
+            Law::ProvedLinear { cells, period } => (
+                "linear",
+                format!(
+                    "It gains {} every {}. This is proved.",
+                    counted(cells, "cell"),
+                    counted(period, "generation")
+                ),
+            ),
+            Law::Fitted { power: 0, factor } => {
+                ("bounded", format!("The population stays near {}. {fitted}", brief(factor.round())))
+            }
+            Law::Fitted { power: 1, factor } => {
+                ("linear", format!("It grows as {}. {fitted}", times(*factor, "t")))
+            }
+            Law::Fitted { factor, .. } => {
+                ("quadratic", format!("It grows as {}. {fitted}", times(*factor, "t²")))
+            }
+            Law::Other { power } => (
+                "other",
+                format!(
+                    "It follows no simple law; lately it has gone very roughly as t^{power:.1}. {fitted}"
+                ),
+            ),
+            Law::Unknown => (
+                "unknown",
+                format!(
+                    "Not known: it could be followed for only {}. {}",
+                    counted(generations, "generation"),
+                    self.further("growth")
+                ),
+            ),
+        };
+        let reply = self
+            .answer(&text, &["law", "proved", "cells", "period"])
+            .field("law", name)
+            .field("proved", matches!(law, Law::ProvedBounded | Law::ProvedLinear { .. }));
+        Ok(match law {
+            Law::ProvedLinear { cells, period } => {
+                reply.field("cells", integer(cells)).field("period", integer(period))
+            }
+            Law::Fitted { power: 1, factor } => {
+                let (cells, period) = fraction(factor).unwrap_or(((factor * 1e6).round() as u64, 1_000_000));
+                reply.field("cells", integer(cells)).field("period", integer(period))
+            }
+            _ => reply,
+        })
+    }
+}
+
+/// A simple fraction that is all but equal to `factor`.
+fn fraction(factor: f64) -> Option<(u64, u64)> {
+    let over = |denominator: u64| ((factor * denominator as f64).round() as u64, denominator);
+    (1..=360)
+        .map(over)
+        .find(|&(numerator, denominator)| (numerator as f64 / denominator as f64 / factor - 1.0).abs() < 1e-6)
+}
+
+/// Such as `t²/4`, `5t/6` or `0.0312 t`.
+fn times(factor: f64, variable: &str) -> String {
+    let unless_one =
+        |number: u64, prefix: &str| if number == 1 { String::new() } else { format!("{prefix}{number}") };
+    match fraction(factor) {
+        Some((numerator, denominator)) => {
+            format!("{}{variable}{}", unless_one(numerator, ""), unless_one(denominator, "/"))
+        }
+        None if factor < 0.001 => format!("{factor:.2e} {variable}"),
+        None => format!("{factor:.4} {variable}"),
+    }
+}

@@ -1,0 +1,78 @@
+//! Lists of objects, in words and in JSON.
+
+use serde_json::{Value, json};
+
+use crate::analysis::Object;
+use crate::number::grouped;
+use crate::shell::reply::integer;
+
+pub fn objects_json(objects: &[Object]) -> Value {
+    objects.iter().map(|object| json!({ "name": object.name, "apgcode": object.apgcode, "count": integer(object.count) })).collect()
+}
+
+/// Such as "8 blocks", "2 loaves" or "3 × xs14_1no3tg".
+fn spell(object: &Object) -> String {
+    const MAX_CODE: usize = 60;
+    let count = grouped(object.count);
+    let is_noun = |name: &str| {
+        name.ends_with(|c: char| c.is_ascii_lowercase() && c != 's')
+            && name.split(' ').count() <= 3
+            && ![" on ", " with ", " at ", " and "].iter().any(|word| name.contains(word))
+    };
+    match (object.name, object.apgcode.strip_prefix("ov_")) {
+        (Some(name), _) if object.count == 1 => format!("1 {name}"),
+        (Some(name), _) if name.ends_with("loaf") => format!("{count} {}ves", &name[..name.len() - 1]),
+        (Some(name), _) if name.ends_with("ry") => format!("{count} {}ies", &name[..name.len() - 1]),
+        (Some(name), _) if is_noun(name) && !name.ends_with(['x', 'h']) => format!("{count} {name}s"),
+        (Some(name), _) => format!("{count} × {name}"),
+        (None, Some(kind)) => match kind.split_at(1) {
+            ("s", _) => format!("{count} large still life"),
+            ("p", period) => format!("{count} large oscillator of period {}", grouped(period)),
+            (_, period) => format!("{count} large spaceship of period {}", grouped(period)),
+        },
+        (None, None) if object.apgcode.len() > MAX_CODE => {
+            format!("{count} × {}...", &object.apgcode[..MAX_CODE])
+        }
+        (None, None) => format!("{count} × {}", object.apgcode),
+    }
+}
+
+/// Such as "8 blocks, 1 boat, and 6 gliders escaping". Spaceships come last if they `escape`.
+pub fn objects_in_words(objects: &[Object], escape: bool) -> String {
+    const MAX_KINDS: usize = 30;
+    let (ships, rest): (Vec<&Object>, Vec<&Object>) =
+        objects.iter().partition(|object| escape && object.is_spaceship());
+    let mut items: Vec<String> = rest.iter().take(MAX_KINDS).map(|object| spell(object)).collect();
+    items.extend((rest.len() > MAX_KINDS).then(|| format!("{} rarer kinds", rest.len() - MAX_KINDS)));
+    items.extend(ships.iter().take(MAX_KINDS).map(|object| format!("{} escaping", spell(object))));
+    match &items[..] {
+        [] => "nothing".into(),
+        [only] => only.clone(),
+        [first, second] => format!("{first} and {second}"),
+        [others @ .., last] => format!("{}, and {last}", others.join(", ")),
+    }
+}
+
+/// One line for each of the commonest kinds.
+pub fn objects_table(objects: &[Object]) -> Vec<String> {
+    const MAX_ROWS: usize = 60;
+    let shown = &objects[..objects.len().min(MAX_ROWS)];
+    let digits = shown.first().map_or(0, |object| grouped(object.count).len());
+    let width = shown.iter().filter_map(|object| object.name).map(|name| name.len() + 2).max().unwrap_or(0);
+    let row = |object: &Object| {
+        format!(
+            "  {:>digits$}  {:width$}{:.200}",
+            grouped(object.count),
+            object.name.unwrap_or(""),
+            object.apgcode
+        )
+    };
+    shown
+        .iter()
+        .map(row)
+        .chain(
+            (objects.len() > MAX_ROWS)
+                .then(|| format!("  and {} rarer kinds; --json lists them all", objects.len() - MAX_ROWS)),
+        )
+        .collect()
+}

@@ -1,0 +1,117 @@
+//! `until` and `search`.
+
+use serde_json::json;
+
+use super::Context;
+use super::inventory::{objects_json, objects_table};
+use super::load::plan_soup;
+use crate::analysis::{Condition, Effort, Search, Until, Verdict};
+use crate::error::{Result, invalid};
+use crate::number::{brief, counted, parse_count};
+use crate::shell::arguments::{SearchArguments, UntilArguments};
+use crate::shell::reply::{Reply, integer};
+use crate::text::quoted;
+use crate::world::World;
+
+/// The unsettled seeds that are listed as text.
+const LISTED_SEEDS: usize = 12;
+
+fn parse_condition(words: &[String]) -> Result<Condition> {
+    let text = words.concat();
+    let lower = text.to_ascii_lowercase();
+    let comparison = ["population", "pop"]
+        .iter()
+        .find_map(|word| lower.strip_prefix(word))
+        .map(|rest| &text[text.len() - rest.len()..]);
+    match (
+        lower.as_str(),
+        comparison.map(|rest| rest.split_at(rest.bytes().take_while(|byte| b"<>=".contains(byte)).count())),
+    ) {
+        ("dead", _) => Ok(Condition::Dead),
+        ("settled", _) => Ok(Condition::Settled),
+        (_, Some((">", cells))) => Ok(Condition::Above(parse_count(cells)?)),
+        (_, Some(("<", cells))) => Ok(Condition::Below(parse_count(cells)?)),
+        _ => Err(invalid!(
+            "{} is not a condition; give dead, settled, population >N or population <N",
+            quoted(&words.join(" "))
+        )),
+    }
+}
+
+impl Context<'_> {
+    pub(super) fn until(&mut self, until: &UntilArguments) -> Result<Reply> {
+        let (condition, start, task) = (parse_condition(&until.condition)?, self.world().clone(), self.task);
+        let mut checkpointer = self.start_checkpoints(&until.checkpoint, &start)?;
+        let mut passing = |world: &World| self.checkpoint_if_due(checkpointer.as_mut(), world);
+        let mut seeker = Until::new(&start, &mut passing);
+        let verdict = seeker.seek(&condition, Effort::usual_or(until.limit.generations), task);
+        let world = seeker.world;
+        let mut reply = self.finish_travel(world, verdict.clone().and(task.check()).err(), checkpointer);
+        let remark = match verdict {
+            Ok(Verdict::Never) => {
+                "That never happens; this is proved. The world stays where it was.\n".to_owned()
+            }
+            Ok(Verdict::NotYet) if reply.failure.is_none() => format!(
+                "Not reached within the limit; {} goes further.\n",
+                self.medium.inline_code("--limit N")
+            ),
+            _ => String::new(),
+        };
+        reply.text.insert_str(0, &remark);
+        Ok(reply.field("reached", verdict == Ok(Verdict::Reached)))
+    }
+
+    pub(super) fn search(&mut self, arguments: &SearchArguments) -> Result<Reply> {
+        let (soup, count) = (plan_soup(&arguments.random, self.world())?, arguments.count);
+        if soup.seed.checked_add(count.saturating_sub(1)).is_none() {
+            return Err(invalid!("the seeds would pass 2^64-1; give a lower --seed"));
+        }
+        let setting = self.world().clone();
+        let haul = Search {
+            soup,
+            count,
+            top: arguments.top,
+            setting,
+            effort: Effort::for_soups_or(arguments.limit.generations),
+        }
+        .run(self.task)?;
+        let objects = haul.tally.objects(self.world().rule());
+        let remake = |seed: u64| self.medium.code(soup.with_seed(seed));
+        let top = haul.top.iter().map(|find| {
+            format!(
+                "  {:>9}  {:>12}  {}",
+                brief(find.lifespan),
+                counted(&find.population, "cell"),
+                remake(find.seed)
+            )
+        });
+        let seeds: Vec<String> = haul.unsettled.iter().take(LISTED_SEEDS).map(u64::to_string).collect();
+        let more = if haul.unsettled_count > seeds.len() as u64 { ", ..." } else { "" };
+        let unsettled = format!(
+            "{} grew for ever or did not settle in time; seeds {}{more}",
+            counted(haul.unsettled_count, "soup"),
+            seeds.join(", ")
+        );
+        let finds = haul.top.iter().map(|find| json!({ "seed": integer(find.seed), "lifespan": integer(find.lifespan), "population": integer(&find.population) }));
+        Ok(self
+            .answer(
+                &format!(
+                    "Searched {} from seed {}.",
+                    self.medium.strong(counted(haul.soups, "soup")),
+                    soup.seed
+                ),
+                &[],
+            )
+            .lines((!objects.is_empty()).then_some("They left:"))
+            .lines(objects_table(&objects))
+            .lines((!haul.top.is_empty()).then_some("The longest-lived, in generations:"))
+            .lines(top)
+            .lines((!seeds.is_empty()).then(|| self.wrapped(&unsettled, "")))
+            .field("soups", integer(haul.soups))
+            .field("seed", integer(soup.seed))
+            .field("unsettled", haul.unsettled.iter().map(integer).collect::<Vec<_>>())
+            .field("unsettled_count", integer(haul.unsettled_count))
+            .field("top", finds.collect::<Vec<_>>())
+            .field("objects", objects_json(&objects)))
+    }
+}
