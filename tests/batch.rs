@@ -171,3 +171,21 @@ fn completions_and_a_manual_page_are_built_in() {
     let page = Sandbox::new().run(&["--man"], "").stdout;
     assert!(page.contains(".TH lifeleap") && page.contains("\\fBgoto\\fR"));
 }
+
+#[test]
+fn what_earlier_releases_saved_still_opens() {
+    let sandbox = Sandbox::new();
+    let expected = sandbox.last("rule HighLife:T40,30; random 12 --seed 1; step 25");
+    for (file, generation) in [("soup.rle", "25"), ("soup.mc", "25"), ("soup.lif", "20")] {
+        let load = format!("load '{}'", common::project_file("tests/stored").join(file).display());
+        let reply = sandbox.last(&format!("{load}; step 20"));
+        assert_eq!(
+            [&reply["population"], &reply["bounds"], &reply["rule"]],
+            [&expected["population"], &expected["bounds"], &expected["rule"]]
+        );
+        assert_eq!(
+            (&reply["generation"], &sandbox.last(&format!("{load}; info"))["comments"][1]),
+            (&json!(generation), &json!("A comment"))
+        );
+    }
+}

@@ -165,6 +165,20 @@ impl Emitter {
         task: &Task,
     ) -> Result<Option<Self>> {
         let (span, mut later, mut guesses) = (Span::of(seed), world.clone(), 0);
+        let with_parts = MARGINS.map(|margin| {
+            let is_helper = |part: &&Part| {
+                part.envelope().meets(span.grown(margin))
+                    && part.envelope().longer_side() <= LONGEST_PLAIN_CORE
+            };
+            cells::sorted(
+                seed.iter().copied().chain(parts.iter().filter(is_helper).flat_map(|part| part.cells_at(0))),
+            )
+        });
+        let cut = CUTS.map(|margin| {
+            all.iter().copied().filter(|&cell| span.grown(margin).meets(Span::of(&[cell]))).collect()
+        });
+        let mut cores: Vec<Vec<Cell>> = with_parts.into_iter().chain(cut).collect();
+        cores.dedup();
         for period in 1..=max_period {
             later = later.after(1u8, task)?;
             let near = later.cropped(&span.grown(period.min(period / 2 + 8).min(400)).rect())?;
@@ -177,24 +191,10 @@ impl Emitter {
             for drift in
                 drifts.filter(|&drift| shifted(seed, drift).all(|cell| near.binary_search(&cell).is_ok()))
             {
-                let with_parts = MARGINS.map(|margin| {
-                    let is_helper = |part: &&Part| {
-                        part.envelope().meets(span.grown(margin))
-                            && part.envelope().longer_side() <= LONGEST_PLAIN_CORE
-                    };
-                    cells::sorted(
-                        seed.iter()
-                            .copied()
-                            .chain(parts.iter().filter(is_helper).flat_map(|part| part.cells_at(0))),
-                    )
-                });
-                let cut = CUTS.map(|margin| {
-                    all.iter().copied().filter(|&cell| span.grown(margin).meets(Span::of(&[cell]))).collect()
-                });
-                let mut cores: Vec<Vec<Cell>> = with_parts.into_iter().chain(cut).collect();
-                cores.dedup();
-                for core in cores {
-                    if let Some(emitter) = Self::prove(core, Velocity { drift, period }, world, lab, task)? {
+                for core in &cores {
+                    if let Some(emitter) =
+                        Self::prove(core.clone(), Velocity { drift, period }, world, lab, task)?
+                    {
                         return Ok(Some(emitter));
                     }
                 }

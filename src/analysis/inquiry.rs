@@ -8,6 +8,7 @@ use super::cells::{self, PLACE_BITS};
 use super::cycle::{Cycle, bisect, find_period, first_where};
 use super::emitter::{Growth, prove_growth};
 use super::part::{Lab, Part};
+use super::unless_spent;
 use crate::error::Result;
 use crate::number::counted;
 use crate::task::Task;
@@ -42,6 +43,18 @@ pub struct Inquiry {
 /// The most cells that are listed at once.
 pub fn cell_limit(world: &World) -> usize {
     (world.universe().config().budget.limit() / BYTES_PER_CELL).min(MAX_CELLS)
+}
+
+/// Runs an attempt that may well fail on a part of the work that is left, so that later ones get theirs.
+fn sparingly<T>(task: &Task, attempt: impl FnOnce(&Task) -> Result<Option<T>>) -> Result<Option<T>> {
+    if !task.is_metered() {
+        return attempt(task);
+    }
+    let allowance = task.fuel() / 4;
+    let part = task.metered(allowance);
+    let outcome = unless_spent(attempt(&part))?;
+    task.charge((allowance - part.fuel()) as usize);
+    task.check().map(|()| outcome.flatten())
 }
 
 impl Inquiry {
@@ -110,19 +123,29 @@ impl Inquiry {
         // These only spare a world that is plainly still churning the dearer tests.
         let [first, middle, last] = [earlier, &self.trail[self.trail.len().saturating_sub(2)], world]
             .map(|world| world.population().to_f64().unwrap_or(0.0));
-        let is_steady = (last - middle).abs().max((last - first).abs()) <= 0.02 * last + 60.0 || age == limit;
-        let is_growing =
-            last > 1.2 * first && (last - 2.0 * middle + first).abs() <= 0.1 * (last - first) || age == limit;
+        let is_steady = (last - middle).abs().max((last - first).abs()) <= 0.02 * last + 60.0
+            && (last < 200.0 || age >= 4 * OLD_AGE)
+            || age == limit;
+        let is_growing = last > 1.2 * first
+            && (last - 2.0 * middle + first).abs() <= 0.1 * (last - first)
+            && age >= 4 * OLD_AGE
+            || age == limit;
         if let Some(cells) = &listed
             && ((is_thorough && (is_steady || is_growing))
                 || world.after(COMMON_MULTIPLE, task)?.population() == world.population())
         {
             let max_period = if is_thorough { (age as usize / 16).clamp(128, 4096) } else { 16 };
-            let sorting = Sorting::new(cells, lab, max_period, task)?;
+            let sorting = Sorting::new(
+                cells,
+                lab,
+                if is_steady || age >= 16 * OLD_AGE { max_period } else { 0 },
+                task,
+            )?;
             if is_thorough
                 && is_growing
                 && !sorting.restless.is_empty()
-                && let Some(growth) = prove_growth(world, cells, &sorting, max_period, lab, task)?
+                && let Some(growth) =
+                    sparingly(task, |task| prove_growth(world, cells, &sorting, max_period, lab, task))?
             {
                 return Ok(Some(Finding::Grows(growth)));
             }

@@ -29,8 +29,8 @@ use crate::task::Task;
 use crate::world::World;
 
 /// The default work for one question, and for each soup of a search. A unit is about one HashLife result.
-const USUAL_WORK: u64 = 9_000_000;
-const SOUP_WORK: u64 = 3_000_000;
+const USUAL_WORK: u64 = 12_000_000;
+const SOUP_WORK: u64 = USUAL_WORK / 3;
 
 /// How hard to try.
 #[derive(Clone, Copy, Debug)]

@@ -16,10 +16,14 @@ const CHAOTIC_BLOCK_SHARE: f64 = 0.55;
 
 /// If more of HashLife's new nodes than this are streams passing each other, layers pay: they make
 /// each result about four times dearer, and remove those.
-const COUNTERFLOW_SHARE: f64 = 0.76;
+const COUNTERFLOW_SHARE: f64 = 0.74;
 
 /// If fewer of the layered results than this are streams passing each other, layers do not.
 const USELESS_LAYERS_SHARE: f64 = 0.002;
+
+/// With fewer tiles awake than this, much of what moves is gliders and oscillators. HashLife learns
+/// those, so it gets a long trial.
+const SETTLING_SHARE: f64 = 0.6;
 
 pub enum Course {
     HashLife,
@@ -31,14 +35,23 @@ pub enum Course {
     },
 }
 
+#[derive(Clone, Copy)]
+struct Rival {
+    /// The seconds that tiles took for a generation, in a turn of this length.
+    pace: f64,
+    turn: Duration,
+    /// How long HashLife may try to do better.
+    trial: Duration,
+}
+
 pub struct Pilot {
     pub course: Course,
     /// The time of the present algorithm since it took over, and when to think again.
     spent: Duration,
     review: Duration,
     last_stride: Duration,
-    /// While HashLife is on trial: the seconds that tiles took for a generation, and their last turn.
-    rival: Option<(f64, Duration)>,
+    /// While HashLife is on trial: how tiles did.
+    rival: Option<Rival>,
 }
 
 impl Pilot {
@@ -67,11 +80,11 @@ impl Pilot {
         // While twice the stride takes much less than twice the time, the memo is still warming up.
         let is_warming =
             time < std::mem::replace(&mut self.last_stride, time).mul_f64(1.3) || time == self.spent;
-        if let Some((rival_pace, turn)) = self.rival {
+        if let Some(Rival { pace: rival_pace, turn, trial }) = self.rival {
             // A tie goes to HashLife, which gets faster as it learns.
             if pace < 1.2 * rival_pace {
-                (self.rival, self.review) = (None, (self.spent * 4).max(turn));
-            } else if self.spent > turn / TRIAL_SHARE && !is_warming {
+                (self.rival, self.review) = (None, (self.spent * 8).max(turn * 4));
+            } else if self.spent > trial && !is_warming {
                 self.course = Course::Tiles { time: turn * 3 / 2, to_beat: f64::INFINITY };
             }
             return;
@@ -99,7 +112,7 @@ impl Pilot {
 
     /// After tiles had their turn. `pace` is the seconds that they took for a generation towards the
     /// end, or `None` if they lost their trial or did not fit.
-    pub fn after_tiles(&mut self, pace: Option<f64>, generations_left: f64) {
+    pub fn after_tiles(&mut self, pace: Option<f64>, awake_share: f64, generations_left: f64) {
         let Course::Tiles { time, to_beat } = self.course else { return };
         match pace {
             None => (self.course, self.rival) = (Course::HashLife, None),
@@ -110,7 +123,11 @@ impl Pilot {
             Some(pace) if pace * generations_left < time.as_secs_f64() / 2.0 => {
                 self.course = Course::Tiles { time: time * 3, to_beat }
             }
-            Some(pace) => *self = Self { rival: Some((pace, time)), ..Self::new(Course::HashLife) },
+            Some(pace) => {
+                let trial = if awake_share < SETTLING_SHARE { time } else { time / TRIAL_SHARE };
+                *self =
+                    Self { rival: Some(Rival { pace, turn: time, trial }), ..Self::new(Course::HashLife) };
+            }
         }
     }
 }

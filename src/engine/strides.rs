@@ -182,7 +182,8 @@ impl Engine {
             pace: to_beat,
         };
         let swept = self.sweep(&journey.root, bounds, &limits, task, &report);
-        let pace = swept.as_ref().map(|swept| swept.pace);
+        let (pace, awake_share) =
+            swept.as_ref().map_or((None, 0.0), |swept| (Some(swept.pace), swept.awake_share));
         if let Some(swept) = swept {
             journey.root = swept.root;
             journey.done += swept.generations;
@@ -192,7 +193,7 @@ impl Engine {
             journey.base = journey.done.clone();
         }
         if !task.is_cancelled() && (pace.is_none() || self.config.algorithm == Algorithm::Auto) {
-            pilot.after_tiles(pace, journey.left().to_f64().unwrap_or(f64::MAX));
+            pilot.after_tiles(pace, awake_share, journey.left().to_f64().unwrap_or(f64::MAX));
         }
     }
 

@@ -29,6 +29,8 @@ pub struct Swept {
     pub pace: f64,
     /// Whether the cells are the same every [`PASS`] generations.
     pub is_asleep: bool,
+    /// The share of the tiles that the last pass stepped.
+    pub awake_share: f64,
 }
 
 impl Engine {
@@ -89,6 +91,12 @@ impl Engine {
             return None;
         }
         let root = self.store.derive(root, |store, _| field.to_tree(store)).ok()?;
-        Some(Swept { root, generations, pace, is_asleep: field.is_asleep() })
+        Some(Swept {
+            root,
+            generations,
+            pace,
+            is_asleep: field.is_asleep(),
+            awake_share: field.last_stepped() as f64 / field.len() as f64,
+        })
     }
 }

@@ -6,11 +6,12 @@ use num_traits::ToPrimitive;
 
 use crate::error::Result;
 use crate::geometry::{Point, Rect};
-use crate::tree::{Raster, Viewport};
+use crate::tree::{Raster, Tree, Viewport};
 use crate::world::World;
 
-/// Scales that we choose keep this many bits, so that dots line up with nodes and are quick to fill.
-const ZOOM_BITS: u64 = 3;
+/// Dots wider than this many bits are lined up with nodes, which makes them far quicker to fill. Those
+/// that we choose are then two or three times a power of two.
+const FINE_ZOOM_BITS: u64 = 4;
 
 /// The side, in dots, of the rough pictures in which the main body of a world is sought.
 const SURVEY_DOTS: usize = 64;
@@ -42,12 +43,14 @@ impl Aim {
     }
 }
 
-/// A viewport whose middle dot holds `centre`.
+/// A viewport whose middle is within a dot of `centre`.
 pub fn around(centre: &Point, zoom: BigUint, (width, height): (usize, usize)) -> Viewport {
-    let corner = Rect::around(centre, &zoom * width, &zoom * height).corner();
-    let dropped = alignment_bits(&zoom).min(zoom.trailing_zeros().unwrap_or(0));
+    let (corner, origin) = (Rect::around(centre, &zoom * width, &zoom * height).corner(), Tree::centre());
+    let bits = if zoom.bits() > FINE_ZOOM_BITS { zoom.trailing_zeros().unwrap_or(0) } else { 0 };
+    let half = (BigInt::from(1) << bits) / 2;
+    let nearest = |place: BigInt, origin: BigInt| ((place - &origin + &half) >> bits << bits) + origin;
     Viewport {
-        corner: Point::new(corner.x >> dropped << dropped, corner.y >> dropped << dropped),
+        corner: Point::new(nearest(corner.x, origin.x), nearest(corner.y, origin.y)),
         zoom,
         width,
         height,
@@ -55,7 +58,7 @@ pub fn around(centre: &Point, zoom: BigUint, (width, height): (usize, usize)) ->
 }
 
 fn alignment_bits(zoom: &BigUint) -> u64 {
-    zoom.bits().saturating_sub(ZOOM_BITS + 1)
+    if zoom.bits() > FINE_ZOOM_BITS { zoom.bits() - 2 } else { 0 }
 }
 
 /// The finest handy scale at which `area` fits in `dots`.

@@ -53,6 +53,11 @@ pub struct Tree {
 impl Tree {
     pub const EMPTY: Tree = Tree { root: Id::EMPTY, level: LEAF_LEVEL + 1 };
 
+    /// The top-left cell of a root's south-east quarter, at which nodes of every level have a corner.
+    pub fn centre() -> Point {
+        Point::new(0, 1)
+    }
+
     /// The top-left cell of a root of this level.
     pub fn corner(level: u32) -> Point {
         let half = BigInt::from(1) << (level - 1);

@@ -33,6 +33,9 @@ pub const STATUS_ROWS: usize = 2;
 const BUSY_POLL: Duration = Duration::from_millis(4);
 const IDLE_POLL: Duration = Duration::from_millis(20);
 
+/// Between events that came together. With no time at all, the terminal would not be read.
+const SHORTEST_POLL: Duration = Duration::from_micros(200);
+
 /// A step that takes longer than this shows its progress.
 const SLOW_STEP: Duration = Duration::from_millis(300);
 
@@ -135,7 +138,7 @@ fn watch(
     let (mut screen, mut controls) = (Screen::open()?, Controls::default());
     while !has_finished()? {
         let (mut changed, mut wait) = (false, if display.running { BUSY_POLL } else { IDLE_POLL });
-        while event::poll(std::mem::take(&mut wait))? {
+        while event::poll(std::mem::replace(&mut wait, SHORTEST_POLL))? {
             let orders = match event::read()? {
                 Event::Key(key) if key.kind != KeyEventKind::Release => Controls::key(key, display),
                 Event::Mouse(mouse) => controls.mouse(mouse, display).into_iter().collect(),
