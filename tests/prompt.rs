@@ -143,7 +143,7 @@ fn the_viewer_obeys_keys_and_the_mouse_and_survives_resizing() {
     terminal.resize(100, 30);
     terminal.press("t");
     terminal.wait_until("the world in the middle", |screen| {
-        screen.rows(0, 100).nth(9).unwrap().starts_with(&format!("{:29}╎. ", ""))
+        screen.rows(0, 100).nth(9).unwrap().starts_with(&format!("{:28}╎. ", ""))
     });
     terminal.press("\x1b[<0;64;18M\x1b[<0;64;18m");
     terminal.wait_for("6 cells");
