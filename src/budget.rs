@@ -13,6 +13,9 @@ pub const MIN_LIMIT: usize = 16 * MIB;
 /// Code, stacks and the line editor.
 const PROGRAM_BYTES: usize = 6 * MIB;
 
+/// Each of the store's four arrays may end in a huge page that it hardly uses.
+const ROUNDING_BYTES: usize = 8 * MIB;
+
 /// A limit on the memory of the whole process.
 #[derive(Clone, Copy, Debug)]
 pub struct Budget {
@@ -24,7 +27,7 @@ impl Budget {
     /// An eighth of `limit` is kept back from the node store, for the memos of walks over a world.
     pub fn new(limit: usize) -> Self {
         let limit = limit.max(MIN_LIMIT);
-        Self { limit, nodes: limit - limit / 8 - PROGRAM_BYTES }
+        Self { limit, nodes: limit - limit / 8 - PROGRAM_BYTES - ROUNDING_BYTES.min(limit / 5) }
     }
 
     /// A store so small that its collector runs all the time.

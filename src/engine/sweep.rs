@@ -44,7 +44,8 @@ impl Engine {
         report: &(dyn Fn(u64) + Sync),
     ) -> Option<Swept> {
         let started = Instant::now();
-        let max_tiles = self.store.unclaimed_bytes() / BYTES_PER_TILE;
+        // The other half is for the tree that the tiles become, while they still exist.
+        let max_tiles = self.store.unclaimed_bytes() / 2 / BYTES_PER_TILE;
         let affordable = if limits.pace.is_finite() {
             limits.time.div_duration_f64(TIME_PER_TILE) as usize
         } else {
