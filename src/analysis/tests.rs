@@ -72,6 +72,20 @@ fn what_never_meets_has_settled_already() {
 }
 
 #[test]
+fn a_constant_population_proves_nothing() {
+    // A glider has five cells in every phase, so nothing shows in the count until it hits the block.
+    let world = scene(&[("glider", AS_IS, 3000, 3000), ("block", AS_IS, 0, 0)]);
+    let (mut grid, mut quiet) = (grid_of(&world), 0);
+    while grid.cells.len() == 9 {
+        grid.step(1);
+        quiet += 1;
+    }
+    assert!(quiet > 11_000 && rests_at(&world) >= quiet, "{quiet}");
+    let early = Fate::of(&world, Effort::Generations(10_000), &Task::default()).unwrap();
+    assert!(matches!(early, Fate::Unknown { .. }), "{early:?}");
+}
+
+#[test]
 fn a_gun_whose_stream_will_be_shot_is_not_said_to_grow_until_that_is_over() {
     let doomed = scene(&[("gosper-gun", AS_IS, 0, 0), ("lwss", AS_IS, 1_000_000, 3)]);
     assert!(matches!(
@@ -83,11 +97,12 @@ fn a_gun_whose_stream_will_be_shot_is_not_said_to_grow_until_that_is_over() {
 }
 
 /// From its lifespan on, a soup is its parts, each evolved alone; a generation earlier it is not.
-fn check_lifespan(seed: u64, generations: u64) {
+/// False if it leaves no ash.
+fn check_lifespan(seed: u64, generations: u64) -> bool {
     let (task, world) = (Task::default(), soup(seed).make(&universe(), &Task::default()).unwrap());
     let mut inquiry = Inquiry::new(&world).unwrap();
     let Finding::Ash(parts) = inquiry.pursue(1 << 20, &mut Lab::new(world.rule()), &task).unwrap() else {
-        return;
+        return false;
     };
     let first = inquiry.first_ash(&parts, &task).unwrap();
     let (lifespan, time) = (inquiry.age_of(&first), inquiry.time_of(&first));
@@ -103,13 +118,16 @@ fn check_lifespan(seed: u64, generations: u64) {
         );
         alone.iter_mut().for_each(|part| part.step(1));
     }
+    true
 }
 
 /// `LIFELEAP_SOUPS` asks for more than the usual 20.
 #[test]
 fn the_naive_grid_confirms_lifespans() {
-    (0..std::env::var("LIFELEAP_SOUPS").map_or(20, |count| count.parse().unwrap()))
-        .for_each(|seed| check_lifespan(seed, 1000));
+    let soups: u64 = std::env::var("LIFELEAP_SOUPS").map_or(20, |count| count.parse().unwrap());
+    let confirmed = (0..soups).filter(|&seed| check_lifespan(seed, 1000)).count() as u64;
+    println!("{confirmed} of {soups} soups left ash");
+    assert!(confirmed >= soups * 9 / 10);
 }
 
 #[test]
