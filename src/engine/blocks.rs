@@ -1,6 +1,8 @@
 //! The bottom of the recursion: from the leaves of 64×64 blocks, through the kernel, to new leaves.
 
-use crate::kernel::{Block, Blocks, Kernel, Leaf, Scratch};
+use super::gliders::{PERIOD, northbound};
+use super::worker::{Pair, lend};
+use crate::kernel::{Block, Blocks, Kernel, Leaf, MAX_GENERATIONS, Scratch, Square, Squares, load_block};
 use crate::tree::{Full, Id, Interner, Quad, Store, walled};
 
 /// Blocks between two batches of leaf look-ups.
@@ -15,12 +17,13 @@ pub struct BlockStepper<'a> {
     store: &'a Store,
     kernel: &'a Kernel,
     leaves: Vec<Leaf>,
+    squares: Vec<Square>,
     scratch: Scratch,
 }
 
 impl<'a> BlockStepper<'a> {
     pub fn new(store: &'a Store, kernel: &'a Kernel) -> Self {
-        Self { store, kernel, leaves: Vec::new(), scratch: Scratch::default() }
+        Self { store, kernel, leaves: Vec::new(), squares: Vec::new(), scratch: Scratch::default() }
     }
 
     /// Sets each of `centres` to the middle of its block, `generations` later.
@@ -46,6 +49,55 @@ impl<'a> BlockStepper<'a> {
             }
         }
         Ok(())
+    }
+
+    /// The same for blocks in two layers. They are stepped as one, and the result is shared out afresh.
+    pub fn layered_centres(
+        &mut self,
+        interner: &mut Interner<'_>,
+        blocks: &[[Quad; 2]],
+        generations: usize,
+        centres: &mut [Pair],
+    ) -> Result<(), Full> {
+        blocks.as_flattened().as_flattened().iter().for_each(|&leaf| self.store.prefetch_leaf(leaf));
+        // Only the full time is worth a look at where the gliders go.
+        let look = if generations == MAX_GENERATIONS { PERIOD } else { 0 };
+        let leaves = lend(&mut self.leaves, 2 * blocks.len());
+        self.squares.resize(2 * GROUP, [0; 64]);
+        for (group, leaves) in blocks.chunks(GROUP).zip(leaves.as_chunks_mut::<2>().0.chunks_mut(GROUP)) {
+            let (starts, squares) = self.squares[..2 * group.len()].split_at_mut(group.len());
+            for ((start, square), &[first, second]) in starts.iter_mut().zip(squares.iter_mut()).zip(group) {
+                load_block(self.store.block(first), start);
+                load_block(self.store.block(second), square);
+                start.iter_mut().zip(square.iter()).for_each(|(row, other)| *row |= other);
+                *square = *start;
+            }
+            self.kernel.step(&mut Squares { squares, margin: PERIOD }, look, &mut self.scratch);
+            for ((start, square), [_, north]) in starts.iter().zip(squares.iter()).zip(leaves.iter_mut()) {
+                *north = if look > 0 { northbound(start, square) } else { Leaf::EMPTY };
+            }
+            self.kernel.step(
+                &mut Squares { squares, margin: MAX_GENERATIONS },
+                generations - look,
+                &mut self.scratch,
+            );
+            for (square, [Leaf(rest), Leaf(north)]) in squares.iter().zip(leaves) {
+                for y in 0..Leaf::SIDE {
+                    let cells = (square[MAX_GENERATIONS + y] >> MAX_GENERATIONS) as u32;
+                    (rest[y], north[y]) = (cells & !north[y], cells & north[y]);
+                }
+            }
+        }
+        interner.leaves(leaves, centres.as_flattened_mut())
+    }
+
+    /// One generation.
+    pub fn step_square(&mut self, square: &mut Square) {
+        self.kernel.step(
+            &mut Squares { squares: std::slice::from_mut(square), margin: 1 },
+            1,
+            &mut self.scratch,
+        );
     }
 
     #[inline]

@@ -1,17 +1,14 @@
-//! What moves where: finding the gliders in a block, and proving that two layers never touch.
-//!
-//! Nothing here knows what a glider looks like. It is whatever comes back after four generations, one
-//! cell further along a diagonal.
+//! Proving that two layers never touch, from how their cells move.
 
-use ahash::AHashMap;
+use super::blocks::BlockStepper;
+use super::gliders::{DRIFTS, Drift, PERIOD, inner, misfits, square_of};
+use super::solver::BLOCK_LEVEL;
+use super::worker::Pair;
+use crate::kernel::{Leaf, Square};
+use crate::tree::{Full, Id, Interner, MIDDLES, Notes, Store, middles};
 
-use crate::kernel::{Block, Kernel, Leaf, Scratch, Square, Squares, load_block};
-use crate::tree::{Full, Id, Interner, LEAF_LEVEL, Store, quad_at};
-
-const PERIOD: usize = 4;
-
-/// Both ways along each diagonal, northwards first, and then standing still.
-const DRIFTS: [(i32, i32); 5] = [(-1, -1), (1, 1), (1, -1), (-1, 1), (0, 0)];
+/// The note on a node whose cells follow no one drift, as most nodes' do not.
+const NO_FLOW: Id = Id::tag(0);
 
 /// For each diagonal, the drifts that keep a cell in its lane.
 const ALONG: [u8; 2] = [0b10011, 0b11100];
@@ -49,211 +46,143 @@ impl Flow {
             }
         }
     }
-}
 
-pub fn square_of(block: Block<'_>) -> Square {
-    let mut square = [0; 64];
-    load_block(block, |y, row| square[y] = row);
-    square
-}
-
-/// The columns of a row that are at least `margin` from its ends.
-fn inner(margin: usize) -> u64 {
-    u64::MAX << margin & u64::MAX >> margin
-}
-
-/// Row `y` of `square` after it has moved by `drift`.
-#[inline]
-fn moved_row(square: &Square, (dx, dy): (i32, i32), y: usize) -> u64 {
-    let row = square[y.wrapping_add_signed(-dy as isize) % 64];
-    if dx < 0 { row >> -dx } else { row << dx }
-}
-
-/// The cells of `now` around which everything is found again in `later`, moved by `drift`.
-/// It means nothing within seven cells of a side.
-fn movers(now: &Square, later: &Square, (dx, dy): (i32, i32)) -> Square {
-    let misfits: Square = std::array::from_fn(|y| {
-        let misfit = moved_row(later, (-dx, -dy), y) ^ now[y];
-        misfit | misfit << 1 | misfit << 2 | misfit >> 1 | misfit >> 2
-    });
-    let mut movers = [0; 64];
-    for (y, near) in (2..).zip(misfits.array_windows::<5>()) {
-        movers[y] = now[y] & !(near[0] | near[1] | near[2] | near[3] | near[4]);
-    }
-    movers
-}
-
-/// The flows found so far. They hold until a node moves or the rule changes.
-#[derive(Default)]
-pub struct Flows {
-    /// For each node, its place in `flows`, if its cells follow any drift. Most nodes' cells do not.
-    places: AHashMap<Id, Option<u32>>,
-    flows: Vec<Flow>,
-}
-
-impl Flows {
-    fn bytes(&self) -> usize {
-        32 * self.places.len() + size_of_val(self.flows.as_slice())
-    }
-}
-
-/// Finds flows.
-pub struct Surveyor<'a> {
-    store: &'a Store,
-    kernel: &'a Kernel,
-    scratch: Scratch,
-    known: &'a mut Flows,
-}
-
-impl<'a> Surveyor<'a> {
-    pub fn new(store: &'a Store, kernel: &'a Kernel, known: &'a mut Flows) -> Self {
-        Self { store, kernel, scratch: Scratch::default(), known }
-    }
-
-    fn step(&mut self, squares: &mut [Square], generations: usize) {
-        self.kernel.step(&mut Squares { squares, generations }, generations, &mut self.scratch);
-    }
-
-    /// For each square, where in its central leaf its northbound gliders will be in 16 generations.
-    pub fn northbound(&mut self, squares: &[Square]) -> Vec<Leaf> {
-        let mut later = squares.to_vec();
-        self.step(&mut later, PERIOD);
-        let foresee = |(now, later): (&Square, &Square)| {
-            let [west, east] = [DRIFTS[0], DRIFTS[2]].map(|drift| movers(now, later, drift));
-            Leaf(std::array::from_fn(|y| {
-                ((moved_row(&west, (-4, -4), 16 + y) | moved_row(&east, (4, -4), 16 + y)) >> 16) as u32
-            }))
-        };
-        squares.iter().zip(&later).map(foresee).collect()
-    }
-
-    /// Whether it is proved that the two layers, stepped together, never touch: each keeps to its
-    /// lanes along one diagonal, and the lanes are apart.
-    pub fn are_apart(
-        &mut self,
-        interner: &mut Interner<'_>,
-        [first, second]: [Id; 2],
-        level: u32,
-    ) -> Result<bool, Full> {
-        if level > MAX_LEVEL {
-            return Ok(false);
-        }
-        if self.known.bytes() > self.store.budget().limit() / 12 {
-            *self.known = Flows::default();
-        }
-        let second = self.flow(interner, second, level)?;
-        if second.drifts == 0 {
-            return Ok(false);
-        }
-        let first = self.flow(interner, first, level)?;
-        Ok((0..2).any(|diagonal| {
-            let (a, b) = (first.lanes[diagonal], second.lanes[diagonal]);
-            let keep_lanes = first.drifts & ALONG[diagonal] != 0 && second.drifts & ALONG[diagonal] != 0;
+    /// Whether each keeps to its lanes along one diagonal, and the lanes are apart.
+    fn passes(&self, other: &Flow) -> bool {
+        (0..2).any(|diagonal| {
+            let (a, b) = (self.lanes[diagonal], other.lanes[diagonal]);
+            let keep_lanes = self.drifts & ALONG[diagonal] != 0 && other.drifts & ALONG[diagonal] != 0;
             let clear =
-                |shift: i32| first.combs[diagonal].rotate_left(shift as u32) & second.combs[diagonal] == 0;
+                |shift: i32| self.combs[diagonal].rotate_left(shift as u32) & other.combs[diagonal] == 0;
             keep_lanes
                 && (a.0.saturating_sub(b.1).max(b.0.saturating_sub(a.1)) >= LANE_GAP
                     || (1 - LANE_GAP..LANE_GAP).all(clear))
-        }))
+        })
     }
 
-    fn flow(&mut self, interner: &mut Interner<'_>, node: Id, level: u32) -> Result<Flow, Full> {
+    /// As the words of a leaf, so that the store keeps each distinct flow once, within its budget.
+    fn to_leaf(self) -> Leaf {
+        let mut leaf = Leaf::EMPTY;
+        for (words, (comb, lanes)) in leaf.0.chunks_mut(6).zip(self.combs.into_iter().zip(self.lanes)) {
+            words.copy_from_slice(&[
+                comb as u32,
+                (comb >> 32) as u32,
+                (comb >> 64) as u32,
+                (comb >> 96) as u32,
+                lanes.0 as u32,
+                lanes.1 as u32,
+            ]);
+        }
+        leaf.0[12] = self.drifts.into();
+        leaf
+    }
+
+    #[inline]
+    fn from_leaf(Leaf(words): &Leaf) -> Self {
+        let comb = |first: usize| {
+            words[first..first + 4].iter().rev().fold(0, |comb, &word| comb << 32 | u128::from(word))
+        };
+        let lanes = |first: usize| (words[first] as i32, words[first + 1] as i32);
+        Self { drifts: words[12] as u8, lanes: [lanes(4), lanes(10)], combs: [comb(0), comb(6)] }
+    }
+}
+
+/// Finds flows, and notes them beside their nodes.
+pub struct Surveyor<'s, 'a> {
+    pub store: &'a Store,
+    pub notes: &'a Notes,
+    pub interner: &'s mut Interner<'a>,
+    pub stepper: &'s mut BlockStepper<'a>,
+}
+
+impl Surveyor<'_, '_> {
+    /// Whether it is proved that the two layers, stepped together, never touch. A block is stepped
+    /// sooner than that is proved.
+    #[inline]
+    pub fn are_apart(&mut self, [first, second]: Pair, level: u32) -> Result<bool, Full> {
+        if level == BLOCK_LEVEL || level > MAX_LEVEL || second.is_empty() || self.notes.get(first) == NO_FLOW
+        {
+            return Ok(false);
+        }
+        let Some(second) = self.flow(second, level)? else { return Ok(false) };
+        Ok(self.flow(first, level)?.is_some_and(|first| first.passes(&second)))
+    }
+
+    #[inline]
+    fn flow(&mut self, node: Id, level: u32) -> Result<Option<Flow>, Full> {
         if node.is_empty() {
-            return Ok(Flow::EMPTY);
+            return Ok(Some(Flow::EMPTY));
         }
-        if let Some(place) = self.known.places.get(&node) {
-            return Ok(
-                place.map_or(Flow { drifts: 0, ..Flow::EMPTY }, |place| self.known.flows[place as usize])
-            );
-        }
-        let (children, mut flow) = (self.store.children(node), Flow::EMPTY);
-        if level == LEAF_LEVEL + 1 {
-            flow = self.flow_of_square(square_of(self.store.block(children)));
+        let note = match self.notes.get(node) {
+            Id::EMPTY => self.survey(node, level)?,
+            note => note,
+        };
+        Ok((note != NO_FLOW).then(|| Flow::from_leaf(self.store.leaf(note))))
+    }
+
+    /// Makes the note on a node.
+    #[inline(never)]
+    fn survey(&mut self, node: Id, level: u32) -> Result<Id, Full> {
+        let (children, mut note) = (self.store.children(node), [NO_FLOW]);
+        let flow = if level == BLOCK_LEVEL {
+            self.flow_of_square(square_of(self.store.block(children)))
+        } else if children.iter().any(|&child| self.notes.get(child) == NO_FLOW) {
+            None
         } else {
-            // The nine overlapping sub-squares leave no seam unchecked.
-            let (grid, quarter) = (self.store.grid(children), 1 << (level - 2));
-            for (child, (x, y)) in children.into_iter().zip([(0, 0), (2, 0), (0, 2), (2, 2)]) {
-                if flow.drifts != 0 {
-                    flow.include(self.flow(interner, child, level - 1)?, x * quarter, y * quarter);
-                }
-            }
-            if flow.drifts != 0 {
-                let (places, mut middles) = ([(1, 0), (0, 1), (1, 1), (2, 1), (1, 2)], [Id::EMPTY; 5]);
-                interner.branches(&places.map(|(x, y)| quad_at(&grid, x, y)), &mut middles)?;
-                for (middle, (x, y)) in middles.into_iter().zip(places) {
-                    flow.include(
-                        self.flow(interner, middle, level - 1)?,
-                        x as i32 * quarter,
-                        y as i32 * quarter,
-                    );
-                }
-            }
+            self.flow_of_branch(children, level)?
+        };
+        if let Some(flow) = flow {
+            self.interner.leaves(&[flow.to_leaf()], &mut note)?;
         }
-        let place = (flow.drifts != 0).then_some(self.known.flows.len() as u32);
-        self.known.flows.extend(place.map(|_| flow));
-        self.known.places.insert(node, place);
-        Ok(flow)
+        self.notes.set(node, note[0]);
+        Ok(note[0])
     }
 
-    fn flow_of_square(&mut self, now: Square) -> Flow {
-        let mut later = [now];
-        self.step(&mut later, PERIOD);
-        let follows = |drift: (i32, i32)| {
-            (PERIOD..64 - PERIOD).all(|y| (later[0][y] ^ moved_row(&now, drift, y)) & inner(PERIOD) == 0)
-        };
-        let mut flow = Flow {
-            drifts: (0..).zip(DRIFTS).map(|(bit, drift)| u8::from(follows(drift)) << bit).sum(),
-            ..Flow::EMPTY
-        };
-        later = [now];
-        for phase in 0..if flow.drifts == 0 { 0 } else { PERIOD } {
-            if phase > 0 {
-                self.step(&mut later, 1);
-            }
-            for (y, row) in later[0].iter().enumerate().take(64 - phase).skip(phase) {
-                let row = row & inner(phase);
-                if row != 0 {
-                    let ends = (row.trailing_zeros() as i32, row.ilog2() as i32);
-                    flow.include(
-                        Flow { lanes: [ends; 2], combs: [row.into(); 2], ..Flow::EMPTY },
-                        0,
-                        y as i32,
-                    );
-                }
-            }
+    /// The nine overlapping sub-squares leave no seam unchecked.
+    fn flow_of_branch(&mut self, children: [Id; 4], level: u32) -> Result<Option<Flow>, Full> {
+        let (mut flow, mut overlaps) = (Flow::EMPTY, [Id::EMPTY; 5]);
+        if self.include(&mut flow, &children, &[(0, 0), (2, 0), (0, 2), (2, 2)], level)? {
+            self.interner.branches(&middles(&self.store.grid(children)), &mut overlaps)?;
+            return Ok(self.include(&mut flow, &overlaps, &MIDDLES, level)?.then_some(flow));
         }
-        flow
+        Ok(None)
     }
 
-    /// A guess, from its first few blocks, at whether a node holds only gliders that go opposite ways.
-    pub fn looks_like_counterflow(&mut self, node: Id, level: u32) -> bool {
-        const BLOCKS: usize = 24;
-        const MARGIN: usize = 8;
-        let (mut unseen, mut blocks, mut drifts) = (vec![(node, level)], 0, 0);
-        while let Some((node, level)) = unseen.pop().filter(|_| blocks < BLOCKS) {
-            let children = self.store.children(node);
-            if level > LEAF_LEVEL + 1 {
-                unseen.extend(
-                    children.into_iter().filter(|child| !child.is_empty()).map(|child| (child, level - 1)),
-                );
-                continue;
+    /// Adds sub-squares to the flow of a node of `level`. False once no drift fits.
+    #[inline]
+    fn include(
+        &mut self,
+        flow: &mut Flow,
+        parts: &[Id],
+        places: &[(usize, usize)],
+        level: u32,
+    ) -> Result<bool, Full> {
+        for (&part, &(x, y)) in parts.iter().zip(places).filter(|(part, _)| !part.is_empty()) {
+            match self.flow(part, level - 1)?.filter(|part| part.drifts & flow.drifts != 0) {
+                Some(part) => flow.include(part, (x as i32) << (level - 2), (y as i32) << (level - 2)),
+                None => return Ok(false),
             }
-            let mut left = square_of(self.store.block(children));
-            let (now, mut later) = (left, [left]);
-            self.step(&mut later, PERIOD);
-            for (bit, &drift) in DRIFTS[..4].iter().enumerate() {
-                for (y, movers) in
-                    movers(&now, &later[0], drift).into_iter().enumerate().take(64 - MARGIN).skip(MARGIN)
-                {
-                    drifts |= u8::from(movers & inner(MARGIN) != 0) << bit;
-                    left[y] &= !movers;
-                }
-            }
-            if left[MARGIN..64 - MARGIN].iter().any(|row| row & inner(MARGIN) != 0) {
-                return false;
-            }
-            blocks += 1;
         }
-        matches!(drifts, 0b0011 | 0b1100)
+        Ok(true)
+    }
+
+    fn flow_of_square(&mut self, now: Square) -> Option<Flow> {
+        let (mut later, mut visited) = (now, [0; 64]);
+        for phase in 0..PERIOD {
+            for y in phase..64 - phase {
+                visited[y] |= later[y] & inner(phase);
+            }
+            self.stepper.step_square(&mut later);
+        }
+        let follows = |(dx, dy): Drift| {
+            (PERIOD..64 - PERIOD).all(|y| misfits(&later, &now, (-dx, -dy), y) & inner(PERIOD) == 0)
+        };
+        let drifts = (0..).zip(DRIFTS).map(|(bit, drift)| u8::from(follows(drift)) << bit).sum();
+        let mut flow = (drifts != 0).then_some(Flow { drifts, ..Flow::EMPTY })?;
+        for (y, row) in (0..).zip(visited).filter(|&(_, row)| row != 0) {
+            let ends = (row.trailing_zeros() as i32, row.ilog2() as i32);
+            flow.include(Flow { lanes: [ends; 2], combs: [row.into(); 2], ..Flow::EMPTY }, 0, y);
+        }
+        Some(flow)
     }
 }

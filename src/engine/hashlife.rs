@@ -2,12 +2,12 @@
 
 use num_bigint::BigUint;
 
-use super::flow::Flows;
 use super::plan::Plan;
-use super::solver::{Solver, Stopped, Work};
+use super::solver::{Solver, Stopped};
+use super::worker::Work;
 use super::{Algorithm, Engine, Halt};
 use crate::task::Task;
-use crate::tree::{Combination, Full, Root, Store, Tree};
+use crate::tree::{Combination, Full, Notes, Root, Store, Tree};
 
 /// Waking the pool takes about as long as this many results do.
 const RESULTS_WORTH_THREADS: u64 = 1000;
@@ -35,20 +35,19 @@ impl Engine {
                 } else {
                     None
                 };
-                if self.flows.0 != self.store.collections() || !layered {
-                    self.flows = (self.store.collections(), Flows::default());
+                // Without memory for the flows, one layer gives the same result.
+                self.flows = self.flows.take().filter(|_| layered);
+                if layered {
+                    self.flows = Notes::new(&self.store, self.flows.take()).ok();
                 }
-                let flows = layered.then_some(&mut self.flows.1);
-                let solver = Solver::new(&self.store, &self.kernel, &plan, task, report);
+                let solver = Solver::new(&self.store, &self.kernel, &plan, self.flows.as_ref(), task, report);
                 let (outcome, trace) = match pool {
-                    Some(pool) => pool.install(|| solver.run(start, flows, pool.current_num_threads())),
-                    None => solver.run(start, flows, 1),
+                    Some(pool) => solver.run_in(&pool, start),
+                    None => solver.run(start),
                 };
-                work.results += trace.misses;
-                work.blocks += trace.blocks;
-                work.passings += trace.passings;
+                work.add(trace.work);
                 self.cache_hits += trace.hits;
-                self.cache_misses += trace.misses;
+                self.cache_misses += trace.work.results;
                 pins = trace.pins;
                 match outcome.map(|[first, second]| self.store.combine(first, Combination::Add, second)) {
                     Ok(Ok(tree)) => {

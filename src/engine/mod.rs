@@ -3,20 +3,26 @@
 mod blocks;
 mod bounded;
 mod cycle;
+mod fence;
 mod flow;
+mod gliders;
 mod hashlife;
 mod journey;
 #[cfg(test)]
 pub mod naive;
+mod novelty;
+mod pass;
 mod pilot;
 mod plan;
 mod solver;
+mod squares;
 mod streams;
 mod strides;
 mod sweep;
 #[cfg(test)]
 mod tests;
 mod tiles;
+mod worker;
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -24,13 +30,12 @@ use std::time::Duration;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
 pub use self::bounded::{unfold, wrap};
-use self::flow::Flows;
 pub use self::journey::Journey;
-use self::solver::Work;
+use self::worker::Work;
 use crate::budget::Budget;
 use crate::kernel::{Kernel, Simd};
 use crate::rule::Rule;
-use crate::tree::{Full, Store};
+use crate::tree::{Full, Notes, Store};
 
 /// The most threads that a user may ask for.
 pub const MAX_THREADS: usize = 256;
@@ -127,8 +132,8 @@ pub struct Engine {
     times: [(Algorithm, Duration); 3],
     /// What the last stride worked out: a guide to the next.
     last_work: Work,
-    /// What the layered recursion has found out since so many collections.
-    flows: (u64, Flows),
+    /// What the layered recursion has found out about how cells move.
+    flows: Option<Notes>,
     cache_hits: u64,
     cache_misses: u64,
 }
@@ -151,7 +156,7 @@ impl Engine {
             running: Algorithm::HashLife,
             times: Self::NO_TIMES,
             last_work: Work::default(),
-            flows: Default::default(),
+            flows: None,
             cache_hits: 0,
             cache_misses: 0,
         })
@@ -168,7 +173,9 @@ impl Engine {
             self.pool = None;
             self.store.set_pool(None);
         }
-        self.kernel = Kernel::new(&self.rule, config.simd);
+        if config.simd != self.config.simd {
+            self.kernel = Kernel::new(&self.rule, config.simd);
+        }
         self.config = config;
         Ok(())
     }
@@ -192,7 +199,7 @@ impl Engine {
     fn use_rule(&mut self, rule: &Rule) {
         if rule.table() != self.rule.table() {
             self.store.forget_results();
-            self.flows.1 = Flows::default();
+            self.flows = None;
             self.kernel = Kernel::new(rule, self.config.simd);
             self.rule = rule.clone();
         }

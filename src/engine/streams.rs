@@ -1,202 +1,207 @@
-//! HashLife on two layers, after Adam Goucher's StreamLife.
+//! One level of HashLife on two layers, after Adam Goucher's StreamLife.
 //!
 //! Two glider streams that pass each other meet in a new way at every moment, so a memo of both
 //! together never hits. Here northbound gliders move to a layer of their own. Wherever the layers are
 //! proved not to touch, plain HashLife steps each alone; elsewhere the recursion works on the pair.
 //! How cells are shared between the layers affects only the speed.
 
-use super::flow::{Flows, Surveyor, square_of};
+use super::flow::Surveyor;
 use super::plan::Pace;
-use super::solver::{BLOCK_LEVEL, Solver, Stopped, Worker};
-use crate::kernel::Leaf;
-use crate::tree::{Full, Id, Quad, Tree, descend, layers, quad_at};
+use super::solver::{BLOCK_LEVEL, Goal, Solver, Stopped};
+use super::squares::late_keys;
+use super::worker::{Frame, Half, Pair, Worker, lend};
+use crate::tree::{Full, Id, Quad, layers, middles};
 
-/// The same square in both layers.
-type Pair = [Id; 2];
-
-pub struct Streams<'s, 'a> {
-    solver: &'s Solver<'a>,
-    worker: &'s mut Worker<'a>,
-    surveyor: Surveyor<'s>,
-}
-
-impl From<Full> for Stopped {
-    fn from(Full: Full) -> Self {
-        Stopped
-    }
-}
-
-impl<'s, 'a> Streams<'s, 'a> {
-    pub fn new(solver: &'s Solver<'a>, worker: &'s mut Worker<'a>, flows: &'s mut Flows) -> Self {
-        Self { surveyor: Surveyor::new(solver.store, solver.kernel, flows), solver, worker }
-    }
-
-    /// The two layers of the centre of `tree`.
-    pub fn run(&mut self, tree: Tree, pace: Pace, share: u64) -> Result<Pair, Stopped> {
-        Ok(self.advance(&[], &[[tree.root, Id::EMPTY]], tree.level, pace, share, &mut Vec::new())?[0])
-    }
-
-    fn intern(&mut self, quads: &[Quad]) -> Result<Vec<Id>, Full> {
-        let mut ids = vec![Id::EMPTY; quads.len()];
-        self.worker.interner.branches(quads, &mut ids).map(|()| ids)
-    }
-
+impl<'a> Solver<'a> {
+    #[inline]
     fn pair_of(&self, node: Id) -> Pair {
-        let [first, second, ..] = self.solver.store.children(node);
+        let [first, second, ..] = self.store.children(node);
         [first, second]
     }
 
-    /// Steps each layer of each square by itself.
-    fn apart(&mut self, squares: &[[Quad; 2]], level: u32, pace: Pace) -> Result<Vec<Pair>, Stopped> {
-        let centres = self.solver.step_squares(self.worker, squares.as_flattened(), level, pace, 0)?;
-        Ok(centres.as_chunks::<2>().0.to_vec())
-    }
-
-    /// The centres of the squares with these `keys`, and then of those that are `known`.
-    /// Their memos are added to `pins`.
-    fn advance(
-        &mut self,
-        keys: &[[Quad; 2]],
-        known: &[Pair],
+    /// Replaces each node, which is a square in two layers, by its result, and remembers it.
+    #[inline(never)]
+    pub fn solve_layers(
+        &self,
+        worker: &mut Worker<'a>,
+        frame: &mut Frame,
+        nodes: &mut [Id],
         level: u32,
         pace: Pace,
         share: u64,
-        pins: &mut Vec<Id>,
-    ) -> Result<Vec<Pair>, Stopped> {
-        let store = self.solver.store;
-        if pace == Pace::Still {
-            let known = known.iter().map(|pair| pair.map(|layer| store.children(layer)));
-            return self.apart(&keys.iter().copied().chain(known).collect::<Vec<_>>(), level, pace);
+    ) -> Result<(), Stopped> {
+        frame.early_squares.clear();
+        frame.late_squares.clear();
+        frame.pairs.clear();
+        frame.pairs.extend(nodes.iter().enumerate().map(|(place, &node)| (self.pair_of(node), place)));
+        let apart = self.put_apart_first(worker, &mut frame.pairs, level)?;
+        if apart > 0 {
+            self.key_children(worker, 0, frame.pairs[..apart].iter().map(|&(pair, _)| pair));
+            self.advance(worker, frame, Half::Late(2 * apart), level, pace, 0)?;
+            set_pairs(&mut frame.pairs[..apart], frame.answers.results.as_chunks().0);
         }
-        let squares = self.intern(keys.as_flattened())?;
-        let number = self.solver.plan.number(level, pace);
-        let memos: Vec<Quad> =
-            squares.as_chunks::<2>().0.iter().chain(known).map(|&pair| layers(pair, number)).collect();
-        let memos = self.intern(&memos)?;
-        pins.extend(&memos);
-        let (mut results, mut unsolved, mut waiting) =
-            (memos.clone(), memos.clone(), vec![(0, 0); memos.len()]);
-        let (waiting, unsolved) =
-            self.solver.list_unsolved(&memos, &mut results, &mut waiting, &mut unsolved);
-        self.worker.trace.hits += (memos.len() - unsolved.len()) as u64;
-        let batches = unsolved.len().div_ceil(self.solver.max_batch) as u64;
-        self.solver.add_progress(if batches == 0 { share } else { 0 });
-        for nodes in unsolved.chunks_mut(self.solver.max_batch) {
-            descend(level, || self.solve(nodes, level, pace, share / batches))?;
-        }
-        for &(place, source) in waiting {
-            results[place as usize] = unsolved[source as usize];
-        }
-        Ok(results.into_iter().map(|result| self.pair_of(result)).collect())
-    }
-
-    /// Replaces each memo by its result, and remembers it.
-    fn solve(&mut self, nodes: &mut [Id], level: u32, pace: Pace, share: u64) -> Result<(), Stopped> {
-        self.solver.check()?;
-        let store = self.solver.store;
-        let (mut order, mut squares, mut apart) =
-            (Vec::with_capacity(nodes.len()), Vec::with_capacity(nodes.len()), 0);
-        for (place, &node) in nodes.iter().enumerate() {
-            let pair = self.pair_of(node);
-            order.push(place);
-            squares.push(pair.map(|layer| store.children(layer)));
-            if level > BLOCK_LEVEL
-                && !pair[1].is_empty()
-                && self.surveyor.are_apart(&mut self.worker.interner, pair, level)?
-            {
-                order.swap(apart, place);
-                squares.swap(apart, place);
-                apart += 1;
+        if apart == nodes.len() {
+            self.add_progress(share);
+        } else {
+            if level == BLOCK_LEVEL {
+                self.key_children(worker, 0, frame.pairs[apart..].iter().map(|&(pair, _)| pair));
+                let (count, generations) = (nodes.len() - apart, self.plan.block_generations(pace));
+                worker.trace.work.blocks += count as u64;
+                let blocks = worker.keys[..2 * count].as_chunks().0;
+                worker.stepper.layered_centres(
+                    &mut worker.interner,
+                    blocks,
+                    generations,
+                    lend(&mut frame.parts, count),
+                )?;
+            } else {
+                self.step_together(worker, frame, apart, level, pace, share)?;
             }
+            set_pairs(&mut frame.pairs[apart..], &frame.parts);
         }
-        self.worker.trace.misses += nodes.len() as u64;
-        self.worker.trace.passings += apart as u64;
-        let (apart, together) = squares.split_at(apart);
-        let mut results = if apart.is_empty() { Vec::new() } else { self.apart(apart, level, pace)? };
-        let shared_out = if together.is_empty() { 0 } else { Solver::share_below(level, share) };
-        if level == BLOCK_LEVEL {
-            results.extend(self.blocks(together, pace)?);
-        } else if !together.is_empty() {
-            let mut pins = Vec::new();
-            let outcome = self.branches(together, level, pace, shared_out, &mut pins);
-            results.extend(outcome.inspect_err(|_| self.worker.trace.pins.extend(pins))?);
+        let (keys, results) = (lend(&mut worker.keys, nodes.len()), lend(&mut worker.results, nodes.len()));
+        for &(pair, place) in &frame.pairs {
+            keys[place] = layers(pair, Id::EMPTY);
         }
-        self.solver.add_progress(share - shared_out);
-        let results =
-            self.intern(&results.into_iter().map(|pair| layers(pair, Id::EMPTY)).collect::<Vec<_>>())?;
-        for (place, result) in order.into_iter().zip(results) {
-            store.branch(std::mem::replace(&mut nodes[place], result)).set_result(result);
-        }
+        worker.interner.branches(keys, results)?;
+        self.remember(nodes, results);
         Ok(())
     }
 
-    fn branches(
-        &mut self,
-        squares: &[[Quad; 2]],
+    /// Moves the squares whose layers can be stepped alone to the front, and counts them.
+    fn put_apart_first(
+        &self,
+        worker: &mut Worker<'a>,
+        pairs: &mut [(Pair, usize)],
+        level: u32,
+    ) -> Result<usize, Full> {
+        let Some(notes) = self.flows else { return Ok(0) };
+        for &layer in pairs.iter().flat_map(|(pair, _)| pair) {
+            self.store.prefetch_branch(layer);
+            notes.prefetch(layer);
+        }
+        let Worker { interner, stepper, trace, .. } = worker;
+        let (mut surveyor, mut apart) = (Surveyor { store: self.store, notes, interner, stepper }, 0);
+        for place in 0..pairs.len() {
+            if surveyor.are_apart(pairs[place].0, level)? {
+                pairs.swap(apart, place);
+                apart += 1;
+            }
+        }
+        trace.work.passings += apart as u64;
+        Ok(apart)
+    }
+
+    /// Sets the worker's keys, after those of so many pairs, to the children of each layer.
+    fn key_children(
+        &self,
+        worker: &mut Worker<'a>,
+        skipped: usize,
+        pairs: impl ExactSizeIterator<Item = Pair>,
+    ) {
+        let keys = lend(&mut worker.keys, 2 * (skipped + pairs.len())).as_chunks_mut::<2>().0;
+        for (keys, [first, second]) in keys[skipped..].iter_mut().zip(pairs) {
+            *keys = [self.store.children(first), self.store.children(second)];
+        }
+    }
+
+    /// Leaves the centres of the frame's pairs, from `first` on, in its parts.
+    fn step_together(
+        &self,
+        worker: &mut Worker<'a>,
+        frame: &mut Frame,
+        first: usize,
         level: u32,
         pace: Pace,
         share: u64,
-        pins: &mut Vec<Id>,
-    ) -> Result<Vec<Pair>, Stopped> {
-        let [early, late] = self.solver.plan.halves(level, pace);
-        let early_share = Solver::early_share([early, late], share);
-        let (mut keys, mut corners) =
-            (Vec::with_capacity(5 * squares.len()), Vec::with_capacity(4 * squares.len()));
-        for &[first, second] in squares {
-            let grids = [self.solver.store.grid(first), self.solver.store.grid(second)];
-            keys.extend(
-                [(1, 0), (0, 1), (1, 1), (2, 1), (1, 2)]
-                    .map(|(x, y)| [quad_at(&grids[0], x, y), quad_at(&grids[1], x, y)]),
-            );
-            corners.extend((0..4).map(|corner| [first[corner], second[corner]]));
+    ) -> Result<(), Stopped> {
+        let (pairs, [early, late]) = (&frame.pairs[first..], self.plan.halves(level, pace));
+        let (count, early_share) = (pairs.len(), Self::early_share([early, late], share));
+        let corners = lend(&mut frame.parts, 9 * count)[5 * count..].as_chunks_mut::<4>().0;
+        for (corners, &([first, second], _)) in corners.iter_mut().zip(pairs) {
+            *corners = zip_layers([self.store.children(first), self.store.children(second)]);
+            corners.as_flattened().iter().for_each(|&corner| self.store.prefetch_branch(corner));
         }
-        let results = self.advance(&keys, &corners, level - 1, early, early_share, pins)?;
-        let (middles, corners) = results.split_at(keys.len());
-        keys.clear();
-        for (&[n, w, c, e, s], &[nw, ne, sw, se]) in
-            middles.as_chunks::<5>().0.iter().zip(corners.as_chunks::<4>().0)
+        for (keys, &corners) in lend(&mut worker.keys, 10 * count)
+            .as_chunks_mut::<2>()
+            .0
+            .as_chunks_mut::<5>()
+            .0
+            .iter_mut()
+            .zip(corners.iter())
         {
-            keys.extend([[nw, n, w, c], [n, ne, c, e], [w, c, sw, s], [c, e, s, se]].map(by_layer));
+            let [first, second] = by_layer(corners);
+            *keys = zip_layers([middles(&self.store.grid(first)), middles(&self.store.grid(second))]);
         }
-        let results = self.advance(&keys, &[], level - 1, late, share - early_share, pins)?;
-        let centres: Vec<[Quad; 2]> = results.as_chunks::<4>().0.iter().copied().map(by_layer).collect();
-        Ok(self.intern(centres.as_flattened())?.as_chunks::<2>().0.to_vec())
+        self.advance_layers(worker, frame, Half::Early(count), level - 1, early, early_share)?;
+
+        let (middles, corners) = frame.parts[..9 * count].split_at(5 * count);
+        let results = middles.as_chunks::<5>().0.iter().zip(corners.as_chunks::<4>().0);
+        for (keys, (&middles, &corners)) in lend(&mut worker.keys, 8 * count)
+            .as_chunks_mut::<2>()
+            .0
+            .as_chunks_mut::<4>()
+            .0
+            .iter_mut()
+            .zip(results)
+        {
+            let (middles, corners) = (by_layer(middles), by_layer(corners));
+            *keys = zip_layers([late_keys(middles[0], corners[0]), late_keys(middles[1], corners[1])]);
+        }
+        self.advance_layers(worker, frame, Half::Late(4 * count), level - 1, late, share - early_share)?;
+
+        let keys: &mut [Quad] = lend(&mut worker.keys, 2 * count);
+        for (keys, &quarters) in keys.as_chunks_mut::<2>().0.iter_mut().zip(frame.parts.as_chunks::<4>().0) {
+            *keys = by_layer(quarters);
+        }
+        Ok(worker.interner.branches(keys, frame.parts.as_flattened_mut())?)
     }
 
-    /// Steps both layers as one, and shares the result out afresh.
-    fn blocks(&mut self, blocks: &[[Quad; 2]], pace: Pace) -> Result<Vec<Pair>, Stopped> {
-        let store = self.solver.store;
-        let mut merged: Vec<Quad> = Vec::with_capacity(blocks.len());
-        for &[mut first, second] in blocks {
-            for (leaf, other) in first.iter_mut().zip(second).filter(|(_, other)| !other.is_empty()) {
-                let (Leaf(a), Leaf(b)) = (store.leaf(*leaf), store.leaf(other));
-                self.worker
-                    .interner
-                    .leaves(&[Leaf(std::array::from_fn(|y| a[y] | b[y]))], std::slice::from_mut(leaf))?;
-            }
-            merged.push(first);
+    /// Like [`Solver::advance`], with two keys for each square. Corners and centres are the frame's parts.
+    pub fn advance_layers(
+        &self,
+        worker: &mut Worker<'a>,
+        frame: &mut Frame,
+        half: Half,
+        level: u32,
+        pace: Pace,
+        share: u64,
+    ) -> Result<(), Stopped> {
+        let (nodes, keyed, count) = match half {
+            Half::Early(nodes) => (&mut frame.early_squares, 5 * nodes, 9 * nodes),
+            Half::Late(squares) => (&mut frame.late_squares, squares, squares),
+        };
+        let parts = lend(&mut frame.parts, count);
+        if pace == Pace::Still {
+            self.key_children(worker, keyed, parts[keyed..].iter().copied());
+            self.add_progress(share);
+            return Ok(self.centres(worker, level, parts.as_flattened_mut())?);
         }
-        let centres = self.solver.step_squares(self.worker, &merged, BLOCK_LEVEL, pace, 0)?;
-        let mut results: Vec<Pair> = centres.into_iter().map(|centre| [centre, Id::EMPTY]).collect();
-        if pace == Pace::Full {
-            let squares: Vec<_> = merged.iter().map(|&block| square_of(store.block(block))).collect();
-            for (result, Leaf(north)) in results
-                .iter_mut()
-                .zip(self.surveyor.northbound(&squares))
-                .filter(|(_, north)| *north != Leaf::EMPTY)
-            {
-                let Leaf(cells) = store.leaf(result[0]);
-                let parts = [
-                    Leaf(std::array::from_fn(|y| cells[y] & !north[y])),
-                    Leaf(std::array::from_fn(|y| cells[y] & north[y])),
-                ];
-                self.worker.interner.leaves(&parts, result)?;
-            }
+        worker.interner.branches(&worker.keys[..2 * keyed], parts.as_flattened_mut())?;
+        let (keys, number) = (lend(&mut worker.keys, count), self.plan.number(level, pace));
+        for (key, &pair) in keys.iter_mut().zip(parts.iter()) {
+            *key = layers(pair, number);
         }
-        Ok(results)
+        nodes.resize(count, Id::EMPTY);
+        worker.interner.branches(keys, nodes)?;
+        self.answer(worker, nodes, &mut frame.answers, Goal { level, pace, is_layered: true }, share)?;
+        for (part, &result) in parts.iter_mut().zip(&frame.answers.results) {
+            *part = self.pair_of(result);
+        }
+        Ok(())
     }
 }
 
-fn by_layer([nw, ne, sw, se]: [Pair; 4]) -> [Quad; 2] {
-    [[nw[0], ne[0], sw[0], se[0]], [nw[1], ne[1], sw[1], se[1]]]
+fn set_pairs(pairs: &mut [(Pair, usize)], results: &[Pair]) {
+    pairs.iter_mut().zip(results).for_each(|((pair, _), &result)| *pair = result);
+}
+
+#[inline(always)]
+fn by_layer<const N: usize>(pairs: [Pair; N]) -> [[Id; N]; 2] {
+    [std::array::from_fn(|place| pairs[place][0]), std::array::from_fn(|place| pairs[place][1])]
+}
+
+#[inline(always)]
+fn zip_layers<T: Copy, const N: usize>([first, second]: [[T; N]; 2]) -> [[T; 2]; N] {
+    std::array::from_fn(|place| [first[place], second[place]])
 }

@@ -11,12 +11,15 @@ use num_traits::ToPrimitive;
 
 use super::bounded::{NARROWEST_RIM, images_keep_up, stride_limit, unfold};
 use super::cycle::CycleWatch;
-use super::flow::{Flows, Surveyor};
+use super::fence::Fence;
+use super::gliders::looks_like_counterflow;
+use super::pass::PASS;
 use super::pilot::{Course, Pilot};
 use super::sweep::{Limits, TIME_PER_TILE};
-use super::tiles::{BYTES_PER_TILE, PASS};
+use super::tiles::BYTES_PER_TILE;
 use super::{Algorithm, Engine, Halt, Journey};
 use crate::geometry::Rect;
+use crate::kernel::Scratch;
 use crate::number::{counted, ratio};
 use crate::rule::{Edges, Rule, Surface};
 use crate::task::Task;
@@ -103,8 +106,8 @@ impl Engine {
                 break;
             };
             task.charge(STRIDE_OVERHEAD + bounds.longer_side().bits() as usize * 4);
-            let mut pilot = journey.pilot.take().unwrap_or_else(|| self.first_pilot(journey, &bounds, edges));
             let (leg, stride_started) = (Leg { bounds, edges, patience, task }, Instant::now());
+            let mut pilot = journey.pilot.take().unwrap_or_else(|| self.first_pilot(journey, &leg));
             self.running = pilot.algorithm();
             let outcome = self.stride(journey, &mut pilot, first, &leg);
             journey.pilot = Some(pilot);
@@ -143,24 +146,28 @@ impl Engine {
         self.stride_by_recursion(journey, pilot, stride, leg)
     }
 
-    /// A bounded world always gets HashLife. A world in which no two leaves are alike starts on tiles.
-    fn first_pilot(&self, journey: &Journey, bounds: &Rect, edges: Option<&Edges>) -> Pilot {
+    fn may_use_tiles(&self, leg: &Leg<'_>) -> bool {
+        leg.edges.is_none_or(|edges| Fence::suits(edges, &self.rule) && !leg.task.is_metered())
+    }
+
+    /// A world in which no two leaves are alike starts on tiles.
+    fn first_pilot(&self, journey: &Journey, leg: &Leg<'_>) -> Pilot {
         let tiles = |time: Duration| Course::Tiles { time, to_beat: f64::INFINITY };
         Pilot::new(match self.config.algorithm {
-            _ if edges.is_some() => Course::HashLife,
-            Algorithm::Streams => Course::Streams,
+            _ if !self.may_use_tiles(leg) => Course::HashLife,
+            Algorithm::Streams if leg.edges.is_none() => Course::Streams,
             Algorithm::Tiles => tiles(Duration::MAX),
             Algorithm::Auto if journey.total >= SHORTEST_SWEEP.into() => {
                 let leaves = self.store.count_unlike_leaves(
                     self.store.tree(&journey.root),
-                    bounds,
+                    &leg.bounds,
                     self.store.unclaimed_bytes() / BYTES_PER_TILE,
                 );
                 leaves
                     .filter(|&leaves| leaves >= FEWEST_CHAOTIC_LEAVES)
-                    .map_or(Course::HashLife, |leaves| tiles(TIME_PER_TILE * leaves as u32 * 30))
+                    .map_or(Course::HashLife, |leaves| tiles(TIME_PER_TILE * leaves as u32 * 150))
             }
-            Algorithm::Auto | Algorithm::HashLife => Course::HashLife,
+            _ => Course::HashLife,
         })
     }
 
@@ -172,28 +179,29 @@ impl Engine {
         to_beat: f64,
         leg: &Leg<'_>,
     ) {
-        let Leg { bounds, task, .. } = leg;
+        let &Leg { ref bounds, edges, task, .. } = leg;
         let (before, total) =
             (ratio(&journey.done, &journey.total), journey.total.to_f64().unwrap_or(f64::MAX));
         let report = |done: u64| task.report(before + done as f64 / total);
+        // Even forced tiles give up a bounded world that repeats, so that its cycles can be skipped.
+        let may_choose = self.config.algorithm == Algorithm::Auto || edges.is_some();
         let limits = Limits {
             generations: journey.left().to_u64().unwrap_or(u64::MAX),
             time: time.min(LONGEST_SWEEP),
             pace: to_beat,
+            until_it_repeats: may_choose,
         };
-        let swept = self.sweep(&journey.root, bounds, &limits, task, &report);
-        let (pace, awake_share) =
-            swept.as_ref().map_or((None, 0.0), |swept| (Some(swept.pace), swept.awake_share));
-        if let Some(swept) = swept {
-            journey.root = swept.root;
+        let swept = self.sweep(&journey.root, bounds, edges, &limits, task, &report);
+        if let Some(swept) = &swept {
+            journey.root = swept.root.clone();
             journey.done += swept.generations;
             if swept.is_asleep {
                 journey.done = &journey.total - journey.left() % PASS;
             }
             journey.base = journey.done.clone();
         }
-        if !task.is_cancelled() && (pace.is_none() || self.config.algorithm == Algorithm::Auto) {
-            pilot.after_tiles(pace, awake_share, journey.left().to_f64().unwrap_or(f64::MAX));
+        if !task.is_cancelled() && (swept.is_none() || may_choose) {
+            pilot.after_tiles(swept.as_ref(), journey.left().to_f64().unwrap_or(f64::MAX));
         }
     }
 
@@ -253,15 +261,19 @@ impl Engine {
             journey.longest <<= 1;
         }
         journey.done += &stride;
-        if edges.is_none() && self.config.algorithm == Algorithm::Auto {
+        if self.may_use_tiles(leg) && self.config.algorithm == Algorithm::Auto {
             let (store, kernel, work) = (&self.store, &self.kernel, self.last_work);
             pilot.after_leap(started.elapsed(), stride.to_f64().unwrap_or(f64::MAX), work, || {
-                let flows = &mut Flows::default();
-                let (mut surveyor, squares) = (
-                    Surveyor::new(store, kernel, flows),
+                if edges.is_some() {
+                    return 0.0;
+                }
+                let (scratch, squares) = (
+                    &mut Scratch::default(),
                     store.sample_squares(work.results as usize / 2, COUNTERFLOW_SAMPLES),
                 );
-                squares.filter(|&(node, level)| surveyor.looks_like_counterflow(node, level)).count() as f64
+                squares
+                    .filter(|&(node, level)| looks_like_counterflow(store, kernel, scratch, node, level))
+                    .count() as f64
                     / COUNTERFLOW_SAMPLES as f64
             });
         }

@@ -69,6 +69,38 @@ fn every_surface_equals_the_naive_grid() {
     }
 }
 
+/// Worlds of several tiles, with every kind of edge, in rules that let tiles step them.
+#[test]
+fn tiles_keep_to_every_surface() {
+    let suffixes =
+        "P100,70 P0,40 P17,130 T97,33 T16,16 T50,0 T0,37 T100+7,65 T49,70-30 K100*,40 K60,70*+1 C53,66 S75";
+    for (seed, suffix) in (0..).zip(suffixes.split(' ')) {
+        let (mut dice, edges) = (Dice::new(seed), Edges::parse(suffix).unwrap());
+        let rule =
+            crate::rule::RuleString::parse(dice.pick(&["B3/S23", "B34/S34", "B2n3/S23-q"])).unwrap().rule;
+        let mut grid = dice.grid(rule, edges, 60);
+        let universe = Universe::new(Config { algorithm: Algorithm::Tiles, threads: 2, ..config() }).unwrap();
+        let world = after(&world_of(&universe, &grid), 75u8);
+        grid.step(75);
+        assert_agree(&world, &grid, suffix);
+        assert_eq!(universe.statistics().name, "tiles", "{suffix}");
+    }
+}
+
+#[test]
+fn tiles_hand_over_once_their_work_repeats() {
+    for suffix in ["T0,0", "T300,300"] {
+        let soup = Dice::new(2).grid(Rule::life(), Edges::parse(suffix).unwrap(), 300);
+        let run = |algorithm: Algorithm| {
+            cells_of(&after(
+                &world_of(&Universe::new(Config { algorithm, ..config() }).unwrap(), &soup),
+                10u64.pow(12),
+            ))
+        };
+        assert!(run(Algorithm::Auto) == run(Algorithm::HashLife), "{suffix}");
+    }
+}
+
 #[test]
 fn small_worlds_skip_their_cycles_exactly() {
     for seed in 0..40 {

@@ -1,38 +1,38 @@
 //! Counting neighbours with bitwise adders.
 
-use super::lanes::Lanes;
+use super::lanes::{Bits, Lanes};
 
 /// A number from 0 to 3 in every bit position.
 #[derive(Clone, Copy)]
-pub struct Sum<const N: usize> {
-    pub ones: Lanes<N>,
-    pub twos: Lanes<N>,
+pub struct Sum<T> {
+    pub ones: T,
+    pub twos: T,
 }
 
-impl<const N: usize> Sum<N> {
+impl<T: Bits> Sum<T> {
     #[inline(always)]
-    fn of_two(a: Lanes<N>, b: Lanes<N>) -> Self {
+    fn of_two(a: T, b: T) -> Self {
         Self { ones: a ^ b, twos: a & b }
     }
 
     /// Only right while the sum is at most 2.
     #[inline(always)]
-    fn plus(self, c: Lanes<N>) -> Self {
+    fn plus(self, c: T) -> Self {
         Self { ones: self.ones ^ c, twos: self.twos | (self.ones & c) }
     }
 }
 
 /// The sums along one row, worked out once and used by the three rows that they touch.
 #[derive(Clone, Copy)]
-struct Row<const N: usize> {
-    cells: Lanes<N>,
-    beside: Sum<N>,
-    across: Sum<N>,
+pub struct Row<T> {
+    pub cells: T,
+    pub beside: Sum<T>,
+    pub across: Sum<T>,
 }
 
-impl<const N: usize> Row<N> {
+impl<T: Bits> Row<T> {
     #[inline(always)]
-    fn new(cells: Lanes<N>) -> Self {
+    pub fn new(cells: T) -> Self {
         let beside = Sum::of_two(cells.west(), cells.east());
         Self { cells, beside, across: beside.plus(cells) }
     }
@@ -40,21 +40,21 @@ impl<const N: usize> Row<N> {
 
 /// The live neighbours of each cell number `low + 2 × high`.
 #[derive(Clone, Copy)]
-pub struct Count<const N: usize> {
-    pub low: Sum<N>,
-    pub high: Sum<N>,
+pub struct Count<T> {
+    pub low: Sum<T>,
+    pub high: Sum<T>,
 }
 
-impl<const N: usize> Count<N> {
+impl<T: Bits> Count<T> {
     /// The count in binary, lowest bit first.
     #[inline(always)]
-    pub fn bits(self) -> [Lanes<N>; 4] {
+    pub fn bits(self) -> [T; 4] {
         let carry = self.low.twos & self.high.ones;
         [self.low.ones, self.low.twos ^ self.high.ones, carry ^ self.high.twos, carry & self.high.twos]
     }
 
     #[inline(always)]
-    fn new(above: Row<N>, row: Row<N>, below: Row<N>) -> Self {
+    pub fn new(above: Row<T>, row: Row<T>, below: Row<T>) -> Self {
         Self {
             low: Sum::of_two(above.across.ones, row.beside.ones).plus(below.across.ones),
             high: Sum::of_two(above.across.twos, row.beside.twos).plus(below.across.twos),
@@ -67,7 +67,7 @@ impl<const N: usize> Count<N> {
 #[inline(always)]
 pub fn sweep<const N: usize>(
     rows: &mut [Lanes<N>],
-    mut next: impl FnMut(usize, Lanes<N>, Count<N>) -> Lanes<N>,
+    mut next: impl FnMut(usize, Lanes<N>, Count<Lanes<N>>) -> Lanes<N>,
 ) {
     let (mut above, mut upper) = (Row::new(rows[0]), Row::new(rows[1]));
     // Two rows at a time, so that the sums stay in their registers.

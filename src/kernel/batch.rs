@@ -7,22 +7,23 @@ use super::{BLOCK_SIDE, MAX_GENERATIONS};
 pub trait Batch {
     fn len(&self) -> usize;
 
-    /// The rows of a strip: an even number, at most 64.
+    /// The rows of a strip: a multiple of 4, at most 64.
     fn rows(&self) -> usize;
 
     /// The rows at the top and at the bottom whose future nobody wants. At least the generations.
     fn margin(&self) -> usize;
 
-    /// Passes each row of a strip to `put`, with its number.
-    fn load(&self, strip: usize, put: impl FnMut(usize, u64));
+    /// Writes a strip to the top of `rows`.
+    fn load(&self, strip: usize, rows: &mut Square);
 
-    /// Like [`Batch::load`], for the cells that are always dead. False if no strip has any.
-    fn load_walls(&self, _strip: usize, _put: impl FnMut(usize, u64)) -> bool {
+    /// Like [`Batch::load`], for the cells that are always dead; true if there may be some. It may
+    /// write nothing only if no strip has any.
+    fn load_walls(&self, _strip: usize, _rows: &mut Square) -> bool {
         false
     }
 
-    /// Takes the result, whose rows `get` gives by the same numbers.
-    fn store(&mut self, strip: usize, get: impl Fn(usize) -> u64);
+    /// Takes the result, in the same place. Its margins mean nothing.
+    fn store(&mut self, strip: usize, rows: &Square);
 }
 
 /// 64×64 blocks, of which only the central leaf is wanted.
@@ -34,10 +35,12 @@ pub struct Blocks<'a> {
 }
 
 #[inline(always)]
-pub fn load_block([nw, ne, sw, se]: Block<'_>, mut put: impl FnMut(usize, u64)) {
-    for y in 0..Leaf::SIDE {
-        put(y, u64::from(nw.0[y]) | u64::from(ne.0[y]) << 32);
-        put(Leaf::SIDE + y, u64::from(sw.0[y]) | u64::from(se.0[y]) << 32);
+pub fn load_block([nw, ne, sw, se]: Block<'_>, rows: &mut Square) {
+    for (rows, (west, east)) in rows.as_chunks_mut::<{ Leaf::SIDE }>().0.iter_mut().zip([(nw, ne), (sw, se)])
+    {
+        for (y, row) in rows.iter_mut().enumerate() {
+            *row = u64::from(west.0[y]) | u64::from(east.0[y]) << 32;
+        }
     }
 }
 
@@ -58,19 +61,19 @@ impl Batch for Blocks<'_> {
     }
 
     #[inline(always)]
-    fn load(&self, strip: usize, put: impl FnMut(usize, u64)) {
-        load_block(self.cells[strip], put);
+    fn load(&self, strip: usize, rows: &mut Square) {
+        load_block(self.cells[strip], rows);
     }
 
     #[inline(always)]
-    fn load_walls(&self, strip: usize, put: impl FnMut(usize, u64)) -> bool {
-        self.walls.get(strip).map(|&walls| load_block(walls, put)).is_some()
+    fn load_walls(&self, strip: usize, rows: &mut Square) -> bool {
+        self.walls.get(strip).map(|&walls| load_block(walls, rows)).is_some()
     }
 
     #[inline(always)]
-    fn store(&mut self, strip: usize, get: impl Fn(usize) -> u64) {
+    fn store(&mut self, strip: usize, rows: &Square) {
         for (y, row) in self.centres[strip].0.iter_mut().enumerate() {
-            *row = (get(MAX_GENERATIONS + y) >> MAX_GENERATIONS) as u32;
+            *row = (rows[MAX_GENERATIONS + y] >> MAX_GENERATIONS) as u32;
         }
     }
 }
@@ -81,7 +84,8 @@ pub type Square = [u64; BLOCK_SIDE];
 /// Squares stepped in place. After n generations the n cells nearest each side mean nothing.
 pub struct Squares<'a> {
     pub squares: &'a mut [Square],
-    pub generations: usize,
+    /// See [`Batch::margin`].
+    pub margin: usize,
 }
 
 impl Batch for Squares<'_> {
@@ -97,16 +101,16 @@ impl Batch for Squares<'_> {
 
     #[inline(always)]
     fn margin(&self) -> usize {
-        self.generations
+        self.margin
     }
 
     #[inline(always)]
-    fn load(&self, strip: usize, mut put: impl FnMut(usize, u64)) {
-        self.squares[strip].iter().enumerate().for_each(|(y, &row)| put(y, row));
+    fn load(&self, strip: usize, rows: &mut Square) {
+        *rows = self.squares[strip];
     }
 
     #[inline(always)]
-    fn store(&mut self, strip: usize, get: impl Fn(usize) -> u64) {
-        self.squares[strip] = std::array::from_fn(get);
+    fn store(&mut self, strip: usize, rows: &Square) {
+        self.squares[strip] = *rows;
     }
 }

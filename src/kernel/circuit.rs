@@ -2,9 +2,8 @@
 
 use super::BLOCK_SIDE;
 use super::adder::sweep;
-use super::lanes::Lanes;
-use super::synthesis::{self, Gate, INPUTS, Operation};
-use crate::rule::Table;
+use super::lanes::{Bits, Lanes};
+use super::synthesis::{Gate, INPUTS, Operation};
 
 /// Where each signal's rows start in the scratch space. Neighbours need no planes of their own: they
 /// are the planes of west, middle and east, read a row higher or lower.
@@ -23,8 +22,7 @@ pub struct Circuit {
 }
 
 impl Circuit {
-    pub fn new(table: &Table) -> Self {
-        let (gates, output) = synthesis::gates_for(table);
+    pub fn new(gates: &[Gate], output: usize) -> Self {
         let cells = (0..9).map(|cell| [WEST, MIDDLE, EAST][cell % 3] + cell / 3);
         let mut places: Vec<usize> = cells.chain((0..3).map(|bit| COUNT_BITS + bit * BLOCK_SIDE)).collect();
         let (mut free, mut scratch_rows, mut placed) = (Vec::new(), FIRST_FREE, Vec::new());

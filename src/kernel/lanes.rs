@@ -2,6 +2,17 @@
 
 use std::ops::{BitAnd, BitOr, BitXor, Not};
 
+/// A row of cells, or something that stands for one.
+pub trait Bits:
+    Copy + BitAnd<Output = Self> + BitOr<Output = Self> + BitXor<Output = Self> + Not<Output = Self>
+{
+    /// Each cell's neighbour to the west.
+    fn west(self) -> Self;
+
+    /// Each cell's neighbour to the east.
+    fn east(self) -> Self;
+}
+
 /// The same row of `N` different blocks. Lanes never mix, so no instruction set needs code of its own.
 #[derive(Clone, Copy)]
 #[repr(transparent)]
@@ -22,16 +33,16 @@ impl<const N: usize> Lanes<N> {
         }
         self
     }
+}
 
-    /// Each cell's neighbour to the west.
+impl<const N: usize> Bits for Lanes<N> {
     #[inline(always)]
-    pub fn west(self) -> Self {
+    fn west(self) -> Self {
         self.zip(self, |row, _| row << 1)
     }
 
-    /// Each cell's neighbour to the east.
     #[inline(always)]
-    pub fn east(self) -> Self {
+    fn east(self) -> Self {
         self.zip(self, |row, _| row >> 1)
     }
 }

@@ -2,25 +2,54 @@
 
 use super::adder::{Count, sweep};
 use super::circuit::Circuit;
+#[cfg(target_arch = "x86_64")]
+use super::compiler::Routine;
 use super::lanes::Lanes;
+use super::simd::Simd;
+use super::synthesis::gates_for;
 use crate::rule::{CENTRE, MOORE, Rule, Table};
 
-#[derive(Clone, Debug)]
 pub enum Logic {
     Life,
+    /// Any other rule, where this processor and system can run generated code.
+    #[cfg(target_arch = "x86_64")]
+    Compiled(Routine),
     /// Only a cell's state and the number of its live neighbours matter.
     Totalistic(Box<Polynomial>),
     Circuit(Circuit),
 }
 
 impl Logic {
-    pub fn new(rule: &Rule) -> Self {
+    pub fn new(rule: &Rule, simd: Simd) -> Self {
+        #[cfg(target_arch = "x86_64")]
+        if !rule.is_life()
+            && let Some(routine) = Routine::new(rule.table(), simd)
+        {
+            return Self::Compiled(routine);
+        }
+        #[cfg(not(target_arch = "x86_64"))]
+        let _ = simd;
+        Self::without_compiling(rule)
+    }
+
+    pub fn without_compiling(rule: &Rule) -> Self {
         if rule.is_life() {
             return Self::Life;
         }
-        Polynomial::new(rule.table())
-            .map(Box::new)
-            .map_or_else(|| Self::Circuit(Circuit::new(rule.table())), Self::Totalistic)
+        Polynomial::new(rule.table()).map(Box::new).map(Self::Totalistic).unwrap_or_else(|| {
+            let (gates, output) = gates_for(rule.table());
+            Self::Circuit(Circuit::new(&gates, output))
+        })
+    }
+
+    /// The vectors of working space that it needs.
+    pub fn scratch_rows(&self) -> usize {
+        match self {
+            Self::Life | Self::Totalistic(_) => 0,
+            #[cfg(target_arch = "x86_64")]
+            Self::Compiled(routine) => routine.scratch_rows(),
+            Self::Circuit(circuit) => circuit.scratch_rows(),
+        }
     }
 }
 
@@ -88,7 +117,7 @@ impl Polynomial {
     }
 
     #[inline(always)]
-    fn evaluate<const N: usize>(&self, cells: Lanes<N>, count: Count<N>) -> Lanes<N> {
+    fn evaluate<const N: usize>(&self, cells: Lanes<N>, count: Count<Lanes<N>>) -> Lanes<N> {
         let [ones, twos, fours, eights] = count.bits();
         let term = |product: usize| self.terms[product][0].lanes() ^ (self.terms[product][1].lanes() & cells);
         let low = term(0) ^ (term(1) & ones) ^ ((term(2) ^ (term(3) & ones)) & twos);

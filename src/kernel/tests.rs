@@ -8,7 +8,7 @@ fn leaves(alive: impl Fn(i64, i64) -> bool) -> [Leaf; 4] {
         .map(|(left, top)| Leaf(std::array::from_fn(|y| row(left, top + y as i64))))
 }
 
-/// Every instruction set that this processor has, and the widest vector on any processor.
+/// Every instruction set that this processor has, and the eight lanes of AVX-512 without it.
 #[test]
 fn every_kernel_equals_the_naive_grid() {
     for seed in 0..40 {
@@ -29,14 +29,16 @@ fn every_kernel_equals_the_naive_grid() {
             step(&mut Blocks { cells: &blocks, walls: &[], centres: &mut centres }, &mut Scratch::default());
             assert!(centres == expected, "{name} under {rule}, seed {seed}");
         };
-        let kernel = Kernel::new(&rule, Simd::best());
-        check("8 lanes", &|batch, scratch| {
-            kernel.step_with::<8, _>(batch, generations, scratch, |job| job.run_portably())
-        });
-        for simd in Simd::available() {
-            check(simd.name(), &|batch, scratch| {
-                Kernel { simd, ..kernel.clone() }.step(batch, generations, scratch)
+        let logic = &Logic::without_compiling(&rule);
+        #[cfg(target_arch = "x86_64")]
+        if is_x86_feature_detected!("avx2") {
+            check("8 lanes", &|batch, scratch| {
+                // SAFETY: the processor has AVX2.
+                unsafe { x86::step_avx2::<8, _>(Stage { logic, batch, generations, scratch }) }
             });
+        }
+        for simd in Simd::available() {
+            check(simd.name(), &|batch, scratch| Kernel::new(&rule, simd).step(batch, generations, scratch));
         }
     }
 }

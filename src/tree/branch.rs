@@ -85,7 +85,7 @@ impl Entry for Branch {
     #[inline]
     fn hash([nw, ne, sw, se]: &Quad, seeds: &Seeds) -> u64 {
         // Ids are close together, which one round of mixing spreads badly under some seeds.
-        mix(mix(pair(nw.0, ne.0) ^ seeds[0], pair(sw.0, se.0) ^ seeds[1]), 0x9e37_79b9_7f4a_7c15)
+        mix(pair(nw.0, ne.0) ^ seeds[0], pair(sw.0, se.0) ^ seeds[1]).wrapping_mul(0x9e37_79b9_7f4a_7c15)
     }
 }
 

@@ -49,6 +49,12 @@ impl Id {
     }
 
     #[inline]
+    pub(super) fn words(ids: &mut [Id]) -> &mut [u32] {
+        // SAFETY: an id is a transparent wrapper of any word, and the borrow carries over.
+        unsafe { std::slice::from_raw_parts_mut(ids.as_mut_ptr().cast(), ids.len()) }
+    }
+
+    #[inline]
     pub(super) fn of_leaf(slot: u32) -> Id {
         if slot == 0 { Self::EMPTY } else { Id(FIRST_LEAF + slot) }
     }
@@ -99,6 +105,16 @@ pub fn grid([nw, ne, sw, se]: [Quad; 4]) -> [[Id; 4]; 4] {
         [sw[0], sw[1], se[0], se[1]],
         [sw[2], sw[3], se[2], se[3]],
     ]
+}
+
+/// The corners of the five squares that overlap a node's children, in quarters of its side.
+pub const MIDDLES: [(usize, usize); 5] = [(1, 0), (0, 1), (1, 1), (2, 1), (1, 2)];
+
+/// The children of those squares.
+#[inline]
+pub fn middles(grid: &[[Id; 4]; 4]) -> [Quad; 5] {
+    let at = |place: usize| quad_at(grid, MIDDLES[place].0, MIDDLES[place].1);
+    [at(0), at(1), at(2), at(3), at(4)]
 }
 
 /// The 2×2 part of `grid` whose top-left corner is at (`x`, `y`).

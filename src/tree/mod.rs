@@ -10,6 +10,7 @@ mod combine;
 mod fingerprint;
 mod id;
 mod measure;
+mod notes;
 mod raster;
 mod region;
 mod room;
@@ -20,7 +21,8 @@ mod transform;
 
 pub use builder::Builder;
 pub use combine::Combination;
-pub use id::{Id, Quad, layers, memo, number, quad_at, walled};
+pub use id::{Id, MIDDLES, Quad, layers, memo, middles, number, quad_at, walled};
+pub use notes::Notes;
 use num_bigint::{BigInt, BigUint};
 pub use raster::{Raster, Viewport};
 pub use runs::Run;

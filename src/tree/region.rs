@@ -42,7 +42,7 @@ impl<T: Plain> Region<T> {
         Ok(if bytes < HUGE_PAGE { bytes } else { bytes.next_multiple_of(HUGE_PAGE) })
     }
 
-    /// Changes the length and keeps the items that still fit. New items hold any value.
+    /// Changes the length and keeps the items that still fit. New items are zero, or what they were when it last was that long.
     pub fn resize(&mut self, len: usize) -> Result<(), Full> {
         #[cfg(target_os = "linux")]
         {
@@ -93,10 +93,36 @@ impl<T: Plain> Region<T> {
         unsafe { self.start.add(index).write(item) }
     }
 
+    #[inline]
+    pub fn prefetch(&self, index: usize) {
+        self.view().prefetch(index);
+    }
+
+    #[inline]
+    pub fn view(&self) -> View<'_, T> {
+        View { start: self.start, items: PhantomData }
+    }
+}
+
+/// The start of a region, which a loop can keep in a register.
+pub struct View<'a, T> {
+    start: *const T,
+    items: PhantomData<&'a T>,
+}
+
+impl<'a, T> View<'a, T> {
+    /// # Safety
+    /// The index must be below the region's length.
+    #[inline]
+    pub unsafe fn get_unchecked(&self, index: usize) -> &'a T {
+        // SAFETY: the caller keeps the index in bounds, and any bytes are a valid `T`.
+        unsafe { &*self.start.add(index) }
+    }
+
     /// Starts fetching an item into the cache. Any index is harmless.
     #[inline]
     pub fn prefetch(&self, index: usize) {
-        let item = self.start.wrapping_add(index).cast::<u8>().cast_const();
+        let item = self.start.wrapping_add(index).cast::<u8>();
         prefetch(item);
         if size_of::<T>() > align_of::<T>() {
             // It may end in the next cache line.

@@ -7,6 +7,9 @@ use super::{Full, Root, Store, Tree};
 use crate::budget::Budget;
 use crate::kernel::Leaf;
 
+/// Below this, memory is cheaper than the time to rebuild an index.
+const SMALL_STORE_BYTES: usize = 8 << 20;
+
 /// A number of slots in each table.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Slots {
@@ -74,7 +77,7 @@ impl Store {
         let (used, capacity) = (self.used(), self.capacity());
         let nearly_full = |used: usize, capacity: usize| used >= capacity - capacity / 4;
         // Rebuilding an index is pure loss, so a table takes large steps while they cost little memory.
-        let factor = if capacity.bytes() < self.allowance() / 8 { 4 } else { 2 };
+        let factor = if capacity.bytes() < SMALL_STORE_BYTES.min(self.allowance() / 8) { 4 } else { 2 };
         let mut wanted =
             used.zip(
                 capacity,

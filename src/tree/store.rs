@@ -8,7 +8,7 @@ use rayon::ThreadPool;
 use super::branch::Branch;
 use super::id::{Id, Quad, grid};
 use super::room::Slots;
-use super::table::{Pipeline, Table, Writer};
+use super::table::{Table, Writer};
 use super::{Full, LEAF_LEVEL, Tree};
 use crate::budget::Budget;
 use crate::kernel::{Block, Leaf};
@@ -102,6 +102,19 @@ impl Store {
         self.branch(id).children
     }
 
+    /// Copies the results of at most 64 branches, and gives a bit for each that has none.
+    /// `note_reuse` tells the collector that they are worth keeping.
+    #[inline]
+    pub fn results(&self, branches: &[Id], results: &mut [Id], note_reuse: bool) -> u64 {
+        let mut copy = |read: fn(&Branch) -> Id| {
+            branches.iter().zip(results.iter_mut()).rev().fold(0, |unknown: u64, (&id, result)| {
+                *result = read(self.branch(id));
+                2 * unknown + u64::from(result.is_tag())
+            })
+        };
+        if note_reuse { copy(Branch::reuse_result) } else { copy(Branch::result) }
+    }
+
     /// The children of four branches, row by row.
     #[inline]
     pub fn grid(&self, [nw, ne, sw, se]: Quad) -> [[Id; 4]; 4] {
@@ -154,7 +167,6 @@ impl Store {
     pub fn interner(&self) -> Interner<'_> {
         let claim = |capacity: usize| (capacity / 256).clamp(1, 256) as u32;
         Interner {
-            pipeline: Pipeline::default(),
             branches: self.branches.writer(claim(self.branches.capacity())),
             leaves: self.leaves.writer(claim(self.leaves.capacity() / 4)),
         }
@@ -188,17 +200,18 @@ impl Store {
 pub struct Interner<'a> {
     branches: Writer<'a, Branch>,
     leaves: Writer<'a, Leaf>,
-    pipeline: Pipeline,
 }
 
 impl Interner<'_> {
     /// Sets each of `ids` to the branch with the matching children.
     pub fn branches(&mut self, quads: &[Quad], ids: &mut [Id]) -> Result<(), Full> {
-        self.branches.intern_all(quads, &mut self.pipeline, |place, slot| ids[place] = Id(slot))
+        self.branches.intern_all(quads, Id::words(ids))
     }
 
     /// Sets each of `ids` to the leaf with the matching cells.
     pub fn leaves(&mut self, leaves: &[Leaf], ids: &mut [Id]) -> Result<(), Full> {
-        self.leaves.intern_all(leaves, &mut self.pipeline, |place, slot| ids[place] = Id::of_leaf(slot))
+        self.leaves.intern_all(leaves, Id::words(ids))?;
+        ids[..leaves.len()].iter_mut().for_each(|id| *id = Id::of_leaf(id.0));
+        Ok(())
     }
 }

@@ -11,12 +11,12 @@ use rayon::ThreadPool;
 use rayon::prelude::*;
 
 use super::Full;
-use super::bucket::Bucket;
+use super::bucket::{Bucket, Tag};
 use super::region::{Plain, Region};
 
 /// What a table holds. The default key is always there, in slot 0.
 pub trait Entry: Plain {
-    type Key: Copy + Default + PartialEq;
+    type Key: Copy + Default;
 
     fn new(key: &Self::Key) -> Self;
     fn key(&self) -> &Self::Key;
@@ -31,8 +31,16 @@ pub type Seeds = [u64; 16];
 /// Of six ways. Fuller buckets overflow too often, and an overflow is a miss that nothing hides.
 const ENTRIES_PER_BUCKET: usize = 4;
 
-/// How many keys a batch works ahead, so that memory has time to answer.
-const LOOKAHEAD: usize = 16;
+/// How many entries a rebuild works ahead, so that memory has time to answer.
+const LOOKAHEAD: usize = 32;
+
+/// Where to look for a key.
+#[derive(Clone, Copy, Default)]
+struct Probe {
+    /// Below the length of the index.
+    home: u32,
+    tag: Tag,
+}
 
 pub struct Table<E> {
     entries: Region<E>,
@@ -70,7 +78,7 @@ impl<E: Entry> Table<E> {
     }
 
     pub fn capacity(&self) -> usize {
-        self.entries.len()
+        self.entries.len().min(self.index.len() * ENTRIES_PER_BUCKET)
     }
 
     /// The memory that has been touched.
@@ -97,12 +105,16 @@ impl<E: Entry> Table<E> {
     /// A means to add entries, which claims `claim` slots at a time.
     #[inline]
     pub fn writer(&self, claim: u32) -> Writer<'_, E> {
-        Writer { table: self, free: 0..0, claim }
+        Writer { table: self, free: 0..0, claim, probes: Vec::new() }
     }
 
     #[inline]
-    fn home(&self, hash: u64) -> usize {
-        ((u128::from(hash) * self.index.len() as u128) >> 64) as usize
+    fn probe(&self, key: &E::Key) -> Probe {
+        let hash = E::hash(key, &self.seeds);
+        let probe =
+            Probe { home: (((hash >> 32) * self.index.len() as u64) >> 32) as u32, tag: Tag::of(hash) };
+        self.index.prefetch(probe.home as usize);
+        probe
     }
 
     /// The bucket to try after `bucket`: first its twin in the same cache line, then the next line.
@@ -130,16 +142,11 @@ impl<E: Entry> Table<E> {
     /// Changes the capacity, as far as the system allows, and indexes every entry afresh.
     pub fn rebuild(&mut self, capacity: usize, pool: Option<&ThreadPool>) {
         let capacity = capacity.max(self.len());
-        // Shrinking the index first lets its memory serve the new one.
-        let old_buckets = self.index.len();
-        let _ = self.index.resize(2);
-        let old_capacity = self.capacity();
-        let index = self.entries.resize(capacity).and_then(|()| Region::new(Self::buckets_for(capacity)));
-        self.index = index.unwrap_or_else(|Full| {
-            let _ = self.entries.resize(old_capacity.min(capacity));
-            Region::new(old_buckets.max(Self::buckets_for(self.capacity())))
-                .expect("memory just given up is there to take back")
-        });
+        // Clearing the old index costs less than new pages would, and cannot fail.
+        self.index.as_mut_slice().fill_with(Bucket::default);
+        if self.index.resize(Self::buckets_for(capacity)).is_ok() {
+            let _ = self.entries.resize(capacity);
+        }
 
         const CHUNK: usize = 1 << 14;
         let len = self.len();
@@ -153,57 +160,33 @@ impl<E: Entry> Table<E> {
     }
 
     fn index_entries(&self, slots: Range<usize>) {
-        let mut hashes = [0; LOOKAHEAD];
+        let mut probes = [Probe::default(); LOOKAHEAD];
         for ahead in slots.start..slots.end + LOOKAHEAD {
-            let hash = hashes[ahead % LOOKAHEAD];
+            let probe = probes[ahead % LOOKAHEAD];
             if ahead < slots.end {
-                hashes[ahead % LOOKAHEAD] = self.hash_and_prefetch(self.entries.get(ahead).key());
+                probes[ahead % LOOKAHEAD] = self.probe(self.entries.get(ahead).key());
             }
             if ahead >= slots.start + LOOKAHEAD
-                && *self.entries.get(ahead - LOOKAHEAD).key() != E::Key::default()
+                && !E::is_same(self.entries.get(ahead - LOOKAHEAD).key(), &E::Key::default())
             {
-                self.index_entry((ahead - LOOKAHEAD) as u32, hash);
+                self.index_entry((ahead - LOOKAHEAD) as u32, probe);
             }
         }
     }
 
     #[inline]
-    fn index_entry(&self, slot: u32, hash: u64) {
-        let home = self.home(hash);
-        let mut place = home;
+    fn index_entry(&self, slot: u32, Probe { home, tag }: Probe) {
+        let mut place = home as usize;
         loop {
             let bucket = self.index.get(place);
             let header = bucket.header();
             if header.is_full() {
-                place = self.after(place, home);
-            } else if bucket.try_add(header, hash, slot) {
+                place = self.after(place, home as usize);
+            } else if bucket.try_add(header, tag, slot) {
                 return;
             }
         }
     }
-
-    #[inline]
-    fn hash_and_prefetch(&self, key: &E::Key) -> u64 {
-        let hash = E::hash(key, &self.seeds);
-        self.index.prefetch(self.home(hash));
-        hash
-    }
-
-    /// The slot that most likely holds the key with this hash, or 0.
-    #[inline]
-    fn guess_and_prefetch(&self, hash: u64) -> u32 {
-        let bucket = self.index.get(self.home(hash));
-        let slot = bucket.first(bucket.header().matches(hash));
-        self.prefetch(slot);
-        slot
-    }
-}
-
-/// The groups of look-ups that are under way. It is kept between batches only to save clearing it.
-#[derive(Default)]
-pub struct Pipeline {
-    hashes: [[u64; LOOKAHEAD]; 3],
-    guesses: [[u32; LOOKAHEAD]; 2],
 }
 
 /// One thread's means to add entries. It borrows the table, so its claim cannot outlive a collection.
@@ -212,80 +195,62 @@ pub struct Writer<'a, E: Entry> {
     /// Slots that are this writer's alone, and that no index entry names yet.
     free: Range<u32>,
     claim: u32,
+    probes: Vec<Probe>,
 }
 
 impl<E: Entry> Writer<'_, E> {
     /// The slot of `key`, which is added if it is new.
     #[inline]
     pub fn intern(&mut self, key: &E::Key) -> Result<u32, Full> {
-        if *key == E::Key::default() {
-            return Ok(0);
-        }
-        self.find_or_add(key, E::hash(key, &self.table.seeds))
+        self.find_or_add(key, self.table.probe(key))
     }
 
-    /// Interns every key and passes its place and slot to `found`, perhaps after a wrong one.
+    /// Sets each of `slots` to that of its key.
     ///
-    /// A look-up waits for memory twice: for its bucket, then for its entry. So the keys go through in
-    /// groups, and each turn asks for one group's buckets and an earlier group's entries, and settles a
-    /// group earlier still. Only a wrong guess takes a branch that depends on the data.
+    /// A look-up waits for memory twice: for its bucket, then for its entry. So all the buckets are
+    /// asked for, then all the entries, and then the guesses are checked. Only a wrong guess takes a
+    /// branch, or stores to a place, that depends on what memory answered.
     #[inline]
-    pub fn intern_all(
-        &mut self,
-        keys: &[E::Key],
-        pipeline: &mut Pipeline,
-        mut found: impl FnMut(usize, u32),
-    ) -> Result<(), Full> {
-        let table = self.table;
-        let groups = keys.len().div_ceil(LOOKAHEAD);
-        let Pipeline { hashes, guesses } = pipeline;
-        let group = |number: usize| &keys[number * LOOKAHEAD..keys.len().min((number + 1) * LOOKAHEAD)];
-        for turn in 0..groups + 2 {
-            if turn < groups {
-                for (hash, key) in hashes[turn % 3].iter_mut().zip(group(turn)) {
-                    *hash = table.hash_and_prefetch(key);
-                }
-            }
-            if (1..=groups).contains(&turn) {
-                for (guess, &hash) in
-                    guesses[turn % 2].iter_mut().zip(&hashes[(turn - 1) % 3]).take(group(turn - 1).len())
-                {
-                    *guess = table.guess_and_prefetch(hash);
-                }
-            }
-            let Some(number) = turn.checked_sub(2) else { continue };
-            let (keys, guesses, mut wrong) = (group(number), &guesses[(turn - 1) % 2], 0u32);
-            for (place, (key, &guess)) in keys.iter().zip(guesses).enumerate() {
-                wrong |= u32::from(!E::is_same(table.get(guess).key(), key)) << place;
-                found(number * LOOKAHEAD + place, guess);
-            }
+    pub fn intern_all(&mut self, keys: &[E::Key], slots: &mut [u32]) -> Result<(), Full> {
+        let (table, slots) = (self.table, &mut slots[..keys.len()]);
+        if self.probes.len() < keys.len() {
+            self.probes.resize(keys.len(), Probe::default());
+        }
+        for (probe, key) in self.probes.iter_mut().zip(keys) {
+            *probe = table.probe(key);
+        }
+        let (index, entries) = (table.index.view(), table.entries.view());
+        for (slot, probe) in slots.iter_mut().zip(&self.probes) {
+            // SAFETY: a probe's home lies within the index.
+            *slot = unsafe { index.get_unchecked(probe.home as usize) }.guess(probe.tag);
+            entries.prefetch(*slot as usize);
+        }
+        for (start, (keys, slots)) in (0..).step_by(64).zip(keys.chunks(64).zip(slots.chunks_mut(64))) {
+            let mut wrong = keys.iter().zip(slots.iter()).fold(0u64, |wrong, (key, &slot)| {
+                // SAFETY: the index holds only 0 and the slots of entries.
+                let guess = unsafe { entries.get_unchecked(slot as usize) };
+                2 * wrong + u64::from(!E::is_same(guess.key(), key))
+            });
             while wrong != 0 {
-                let place = wrong.trailing_zeros() as usize;
-                found(
-                    number * LOOKAHEAD + place,
-                    self.find_or_add_any(&keys[place], hashes[number % 3][place], guesses[place])?,
-                );
+                let place = keys.len() - 1 - wrong.trailing_zeros() as usize;
+                slots[place] = self.find_or_add(&keys[place], self.probes[start + place])?;
                 wrong &= wrong - 1;
             }
         }
         Ok(())
     }
 
-    /// A guess of 0 has already been compared with the default key, which the index does not hold.
-    #[inline]
-    fn find_or_add_any(&mut self, key: &E::Key, hash: u64, guess: u32) -> Result<u32, Full> {
-        if guess != 0 && *key == E::Key::default() { Ok(0) } else { self.find_or_add(key, hash) }
-    }
-
-    #[inline]
-    fn find_or_add(&mut self, key: &E::Key, hash: u64) -> Result<u32, Full> {
-        let table = self.table;
-        let home = table.home(hash);
+    #[inline(always)]
+    fn find_or_add(&mut self, key: &E::Key, Probe { home, tag }: Probe) -> Result<u32, Full> {
+        if E::is_same(key, &E::Key::default()) {
+            return Ok(0);
+        }
+        let (table, home) = (self.table, home as usize);
         let mut place = home;
         loop {
             let bucket = table.index.get(place);
             let header = bucket.header();
-            let mut matches = header.matches(hash);
+            let mut matches = header.matches(tag);
             while matches != 0 {
                 match bucket.first(matches) {
                     // Another thread is between the two stores that add an entry.
@@ -304,7 +269,7 @@ impl<E: Entry> Writer<'_, E> {
             let slot = self.free.start;
             // SAFETY: this writer alone claimed the slot, and nobody learns its number before `try_add`.
             unsafe { table.entries.write(slot as usize, E::new(key)) };
-            if bucket.try_add(header, hash, slot) {
+            if bucket.try_add(header, tag, slot) {
                 self.free.start += 1;
                 return Ok(slot);
             }
