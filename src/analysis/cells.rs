@@ -6,7 +6,7 @@ use num_traits::ToPrimitive;
 use crate::error::Result;
 use crate::geometry::{Point, Rect};
 use crate::rule::Rule;
-use crate::tree::Builder;
+use crate::tree::{Builder, Full};
 use crate::world::World;
 
 /// x and y.
@@ -102,7 +102,7 @@ pub fn list(world: &World, limit: usize) -> Option<Vec<Cell>> {
     let corner = (bounds.x.to_i64()?, bounds.y.to_i64()?);
     let add = |run: crate::tree::Run| {
         cells.extend((run.x..run.x + run.length).map(|x| plus(corner, (x as i64, run.y as i64))));
-        Ok::<(), ()>(())
+        Ok::<(), Full>(())
     };
     world.inspect(|store, tree| store.for_each_run(tree, bounds, add)).ok()?;
     Some(sorted(cells))

@@ -35,7 +35,7 @@ impl<'a> BlockStepper<'a> {
         centres: &mut [Id],
     ) -> Result<(), Full> {
         self.prefetch(blocks);
-        self.leaves.resize(self.leaves.len().max(blocks.len().min(BATCH)), Leaf::EMPTY);
+        lend(&mut self.leaves, blocks.len().min(BATCH));
         for (start, centres) in (0..).step_by(BATCH).zip(centres.chunks_mut(BATCH)) {
             let mut any_walls = false;
             for first in (0..centres.len()).step_by(GROUP) {

@@ -1,7 +1,7 @@
 //! The edges of a bounded world, as tiles see them.
 //!
 //! Walls stay dead in every generation. Beyond joined edges lies a rim of images, as wide as a pass is
-//! long. It is never stepped: each change within the world is echoed there.
+//! long. Its own steps are discarded: each change within the world is echoed there instead.
 
 use std::ops::Range;
 
@@ -9,7 +9,7 @@ use num_bigint::BigInt;
 use num_traits::ToPrimitive;
 
 use super::bounded::{NARROWEST_RIM, images_keep_up};
-use super::pass::{HEIGHT, PASS, WIDTH};
+use super::pass::{COLUMNS, HEIGHT, PASS, WIDTH};
 use crate::geometry::{Point, Rect};
 use crate::rule::{Edges, Rule, Surface};
 
@@ -40,7 +40,7 @@ impl Area {
     #[inline(always)]
     pub fn in_tile(&self, place: Cell) -> (u64, Range<usize>) {
         let (columns, rows) = self.within(corner_of(place), HEIGHT);
-        (columns & ((1 << WIDTH) - 1), rows)
+        (columns & COLUMNS, rows)
     }
 
     /// Its part of the strip that steps the tile at `place`.
@@ -86,7 +86,11 @@ impl Fence {
     pub fn new(edges: &Edges, origin: &Point) -> Self {
         let world = edges.area(&Rect::new(origin.clone(), 1u8, 1u8).grown(FAR));
         let (view, is_wall) = (world.grown(PASS), edges.surface == Surface::Plane);
-        let images = edges.images(&view).filter(|image| !is_wall && image.offset != Point::default());
+        let images = (!is_wall)
+            .then(|| edges.images(&view))
+            .into_iter()
+            .flatten()
+            .filter(|image| image.offset != Point::default());
         let echoes = images.filter_map(|image| {
             let source = image.source_of(&world.shifted(&image.offset).intersection(&view)?, &world);
             let shown = |x: u8, y: u8| {

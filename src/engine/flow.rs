@@ -2,10 +2,11 @@
 
 use super::blocks::BlockStepper;
 use super::gliders::{DRIFTS, Drift, PERIOD, inner, misfits, square_of};
-use super::solver::BLOCK_LEVEL;
+use super::solver::{BLOCK_LEVEL, Stopped};
 use super::worker::Pair;
 use crate::kernel::{Leaf, Square};
-use crate::tree::{Full, Id, Interner, MIDDLES, Notes, Store, middles};
+use crate::task::Task;
+use crate::tree::{Id, Interner, MIDDLES, Notes, Store, middles};
 
 /// The note on a node whose cells follow no one drift, as most nodes' do not.
 const NO_FLOW: Id = Id::tag(0);
@@ -91,6 +92,7 @@ impl Flow {
 pub struct Surveyor<'s, 'a> {
     pub store: &'a Store,
     pub notes: &'a Notes,
+    pub task: &'a Task,
     pub interner: &'s mut Interner<'a>,
     pub stepper: &'s mut BlockStepper<'a>,
 }
@@ -99,7 +101,7 @@ impl Surveyor<'_, '_> {
     /// Whether it is proved that the two layers, stepped together, never touch. A block is stepped
     /// sooner than that is proved.
     #[inline]
-    pub fn are_apart(&mut self, [first, second]: Pair, level: u32) -> Result<bool, Full> {
+    pub fn are_apart(&mut self, [first, second]: Pair, level: u32) -> Result<bool, Stopped> {
         if level == BLOCK_LEVEL || level > MAX_LEVEL || second.is_empty() || self.notes.get(first) == NO_FLOW
         {
             return Ok(false);
@@ -109,7 +111,7 @@ impl Surveyor<'_, '_> {
     }
 
     #[inline]
-    fn flow(&mut self, node: Id, level: u32) -> Result<Option<Flow>, Full> {
+    fn flow(&mut self, node: Id, level: u32) -> Result<Option<Flow>, Stopped> {
         if node.is_empty() {
             return Ok(Some(Flow::EMPTY));
         }
@@ -122,7 +124,10 @@ impl Surveyor<'_, '_> {
 
     /// Makes the note on a node.
     #[inline(never)]
-    fn survey(&mut self, node: Id, level: u32) -> Result<Id, Full> {
+    fn survey(&mut self, node: Id, level: u32) -> Result<Id, Stopped> {
+        if self.task.is_cancelled() {
+            return Err(Stopped);
+        }
         let (children, mut note) = (self.store.children(node), [NO_FLOW]);
         let flow = if level == BLOCK_LEVEL {
             self.flow_of_square(square_of(self.store.block(children)))
@@ -139,7 +144,7 @@ impl Surveyor<'_, '_> {
     }
 
     /// The nine overlapping sub-squares leave no seam unchecked.
-    fn flow_of_branch(&mut self, children: [Id; 4], level: u32) -> Result<Option<Flow>, Full> {
+    fn flow_of_branch(&mut self, children: [Id; 4], level: u32) -> Result<Option<Flow>, Stopped> {
         let (mut flow, mut overlaps) = (Flow::EMPTY, [Id::EMPTY; 5]);
         if self.include(&mut flow, &children, &[(0, 0), (2, 0), (0, 2), (2, 2)], level)? {
             self.interner.branches(&middles(&self.store.grid(children)), &mut overlaps)?;
@@ -156,7 +161,7 @@ impl Surveyor<'_, '_> {
         parts: &[Id],
         places: &[(usize, usize)],
         level: u32,
-    ) -> Result<bool, Full> {
+    ) -> Result<bool, Stopped> {
         for (&part, &(x, y)) in parts.iter().zip(places).filter(|(part, _)| !part.is_empty()) {
             match self.flow(part, level - 1)?.filter(|part| part.drifts & flow.drifts != 0) {
                 Some(part) => flow.include(part, (x as i32) << (level - 2), (y as i32) << (level - 2)),

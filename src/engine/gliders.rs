@@ -3,8 +3,9 @@
 //! Nothing here knows what a glider looks like. It is whatever comes back after four generations, one
 //! cell further along a diagonal.
 
+use super::solver::BLOCK_LEVEL;
 use crate::kernel::{Block, Kernel, Leaf, MAX_GENERATIONS, Scratch, Square, Squares, load_block};
-use crate::tree::{Id, LEAF_LEVEL, Store};
+use crate::tree::{Id, Store};
 
 pub const PERIOD: usize = 4;
 
@@ -75,7 +76,7 @@ pub fn looks_like_counterflow(
     let (mut unseen, mut blocks, mut drifts) = (vec![(node, level)], 0, 0);
     while let Some((node, level)) = unseen.pop().filter(|_| blocks < BLOCKS) {
         let children = store.children(node);
-        if level > LEAF_LEVEL + 1 {
+        if level > BLOCK_LEVEL {
             unseen.extend(
                 children.into_iter().filter(|child| !child.is_empty()).map(|child| (child, level - 1)),
             );

@@ -36,10 +36,8 @@ impl Engine {
                     None
                 };
                 // Without memory for the flows, one layer gives the same result.
-                self.flows = self.flows.take().filter(|_| layered);
-                if layered {
-                    self.flows = Notes::new(&self.store, self.flows.take()).ok();
-                }
+                let earlier = self.flows.take();
+                self.flows = layered.then(|| Notes::new(&self.store, earlier).ok()).flatten();
                 let solver = Solver::new(&self.store, &self.kernel, &plan, self.flows.as_ref(), task, report);
                 let (outcome, trace) = match pool {
                     Some(pool) => solver.run_in(&pool, start),

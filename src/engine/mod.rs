@@ -35,7 +35,7 @@ use self::worker::Work;
 use crate::budget::Budget;
 use crate::kernel::{Kernel, Simd};
 use crate::rule::Rule;
-use crate::tree::{Full, Notes, Store};
+use crate::tree::{Full, Notes, Store, may_wait_for_a_pool};
 
 /// The most threads that a user may ask for.
 pub const MAX_THREADS: usize = 256;
@@ -132,7 +132,7 @@ pub struct Engine {
     times: [(Algorithm, Duration); 3],
     /// What the last stride worked out: a guide to the next.
     last_work: Work,
-    /// What the layered recursion has found out about how cells move.
+    /// What the layered recursion has found out about how cells move, during a step.
     flows: Option<Notes>,
     cache_hits: u64,
     cache_misses: u64,
@@ -199,7 +199,6 @@ impl Engine {
     fn use_rule(&mut self, rule: &Rule) {
         if rule.table() != self.rule.table() {
             self.store.forget_results();
-            self.flows = None;
             self.kernel = Kernel::new(rule, self.config.simd);
             self.rule = rule.clone();
         }
@@ -207,6 +206,9 @@ impl Engine {
 
     /// The pool, unless there is to be one thread or the system will not start more.
     fn pool(&mut self) -> Option<Arc<ThreadPool>> {
+        if !may_wait_for_a_pool() {
+            return None;
+        }
         if self.pool.is_none() && self.config.threads > 1 {
             self.pool = ThreadPoolBuilder::new().num_threads(self.config.threads).build().ok().map(Arc::new);
             self.store.set_pool(self.pool.clone());

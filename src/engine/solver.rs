@@ -51,7 +51,7 @@ pub struct Solver<'a> {
     pub plan: &'a Plan,
     /// What is known of how cells move, if the run has two layers.
     pub flows: Option<&'a Notes>,
-    task: &'a Task,
+    pub task: &'a Task,
     report: &'a (dyn Fn(f64) + Sync),
     max_batch: usize,
     note_reuse: bool,

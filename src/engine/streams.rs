@@ -10,7 +10,7 @@ use super::plan::Pace;
 use super::solver::{BLOCK_LEVEL, Goal, Solver, Stopped};
 use super::squares::late_keys;
 use super::worker::{Frame, Half, Pair, Worker, lend};
-use crate::tree::{Full, Id, Quad, layers, middles};
+use crate::tree::{Id, Quad, layers, middles};
 
 impl<'a> Solver<'a> {
     #[inline]
@@ -74,14 +74,15 @@ impl<'a> Solver<'a> {
         worker: &mut Worker<'a>,
         pairs: &mut [(Pair, usize)],
         level: u32,
-    ) -> Result<usize, Full> {
-        let Some(notes) = self.flows else { return Ok(0) };
+    ) -> Result<usize, Stopped> {
+        let notes = self.flows.expect("only a run with flows has layers");
         for &layer in pairs.iter().flat_map(|(pair, _)| pair) {
             self.store.prefetch_branch(layer);
             notes.prefetch(layer);
         }
         let Worker { interner, stepper, trace, .. } = worker;
-        let (mut surveyor, mut apart) = (Surveyor { store: self.store, notes, interner, stepper }, 0);
+        let (mut surveyor, mut apart) =
+            (Surveyor { store: self.store, notes, task: self.task, interner, stepper }, 0);
         for place in 0..pairs.len() {
             if surveyor.are_apart(pairs[place].0, level)? {
                 pairs.swap(apart, place);

@@ -64,6 +64,20 @@ impl Engine {
         patience: Option<Duration>,
         task: &Task,
     ) -> Result<(), Halt> {
+        let outcome = self.advance_within_edges(journey, rule, edges, patience, task);
+        // Flows borrow the memory that is kept back for walks.
+        self.flows = None;
+        outcome
+    }
+
+    fn advance_within_edges(
+        &mut self,
+        journey: &mut Journey,
+        rule: &Rule,
+        edges: Option<&Edges>,
+        patience: Option<Duration>,
+        task: &Task,
+    ) -> Result<(), Halt> {
         self.use_rule(rule);
         if journey.pilot.is_none() {
             self.times = Self::NO_TIMES;

@@ -14,8 +14,8 @@ use crate::kernel::{Kernel, Scratch};
 use crate::rule::Edges;
 use crate::tree::{Builder, Full, Store, Tree};
 
-/// With its links and its place in the map, and room for the vectors to double.
-pub const BYTES_PER_TILE: usize = 2 * size_of::<Rows>() + 2 * (size_of::<Links>() + 32);
+/// Its cells, and with room to double, its links and its places in the map and the lists.
+pub const BYTES_PER_TILE: usize = 2 * size_of::<Rows>() + 2 * (size_of::<Links>() + 48);
 
 /// Fewer tiles are done before another thread could start on them.
 const MIN_TILES_PER_JOB: usize = 24;

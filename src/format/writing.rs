@@ -8,13 +8,13 @@ use flate2::write::GzEncoder;
 use num_traits::ToPrimitive;
 
 use super::{About, MAX_REACH, life1, macrocell, plaintext, rle};
-use crate::error::{Result, invalid};
+use crate::error::{Error, Result, invalid};
 use crate::geometry::Point;
 use crate::number::{brief, grouped};
 use crate::task::Task;
 use crate::text::quoted;
 use crate::tree::Run;
-use crate::world::World;
+use crate::world::{BuildError, World};
 
 /// The most live cells in a format that lists them, and the most of any kind in plaintext.
 const MAX_LISTED_CELLS: u64 = 10_000_000_000;
@@ -143,12 +143,16 @@ pub fn for_each_run(world: &World, task: &Task, mut visit: impl FnMut(Run) -> io
     let Some(bounds) = world.bounds() else { return Ok(()) };
     let (rows, mut row) = (bounds.height.to_f64().unwrap_or(1.0), 0);
     world.inspect(|store, tree| {
-        store.for_each_run(tree, bounds, |run| {
+        let written = store.for_each_run(tree, bounds, |run| {
             if std::mem::replace(&mut row, run.y) != run.y {
                 task.report(run.y as f64 / rows);
             }
             task.check()?;
-            Ok(visit(run)?)
+            Ok(visit(run).map_err(Error::from)?)
+        });
+        written.map_err(|error| match error {
+            BuildError::Full => invalid!("its rows are too long to list within the memory limit; save it as Macrocell (.mc), which holds any world"),
+            BuildError::Other(error) => error,
         })
     })
 }

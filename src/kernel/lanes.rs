@@ -13,7 +13,7 @@ pub trait Bits:
     fn east(self) -> Self;
 }
 
-/// The same row of `N` different blocks. Lanes never mix, so no instruction set needs code of its own.
+/// The same row of `N` different blocks. Lanes never mix, so one source serves every instruction set.
 #[derive(Clone, Copy)]
 #[repr(transparent)]
 pub struct Lanes<const N: usize>(pub [u64; N]);

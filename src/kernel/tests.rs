@@ -69,3 +69,13 @@ fn circuits_compute_their_whole_table() {
         }
     }
 }
+
+/// Otherwise the test of every kernel would pass on the slow path alone.
+#[cfg(target_arch = "x86_64")]
+#[test]
+fn other_rules_are_compiled_for_wide_vectors() {
+    let rule = crate::rule::RuleString::parse("B2n3/S23-q").unwrap().rule;
+    for simd in Simd::available() {
+        assert_eq!(matches!(Logic::new(&rule, simd), Logic::Compiled(_)), simd.name() != "portable");
+    }
+}

@@ -158,5 +158,7 @@ impl Store {
         for root in &roots {
             root.store(survivors.moved(Id(root.load(Relaxed))).0, Relaxed);
         }
+        self.survivors = self.used();
+        self.collections += 1;
     }
 }

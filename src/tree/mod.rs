@@ -93,6 +93,12 @@ pub fn descend<R>(level: u32, recursion: impl FnOnce() -> R) -> R {
     }
 }
 
+/// False on a thread of the caller's own pool. While it waited it would take up the caller's other
+/// jobs, and those may need the store that it holds.
+pub fn may_wait_for_a_pool() -> bool {
+    rayon::current_thread_index().is_none()
+}
+
 /// Joins the four results of a walk over the quarters of a node, stopping at the first failure.
 macro_rules! join_quarters {
     ($walk:ident, $level:expr, |$quarter:ident| $child:expr) => {{

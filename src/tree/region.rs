@@ -44,6 +44,9 @@ impl<T: Plain> Region<T> {
 
     /// Changes the length and keeps the items that still fit. New items are zero, or what they were when it last was that long.
     pub fn resize(&mut self, len: usize) -> Result<(), Full> {
+        if len == self.len {
+            return Ok(());
+        }
         #[cfg(target_os = "linux")]
         {
             let options = memmap2::RemapOptions::new().may_move(true);

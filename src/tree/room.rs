@@ -42,7 +42,7 @@ impl Slots {
 }
 
 impl Store {
-    fn used(&self) -> Slots {
+    pub(super) fn used(&self) -> Slots {
         Slots { branches: self.branches.len(), leaves: self.leaves.len() }
     }
 
@@ -149,8 +149,6 @@ impl Store {
     fn collect(&mut self, pins: &[Id], keep_bytes: usize) {
         let (demand, capacity) = (self.born(), self.capacity());
         self.sweep(pins, keep_bytes);
-        self.survivors = self.used();
-        self.collections += 1;
         let at_limit = capacity.bytes() > self.allowance() / 2;
         self.resize(if at_limit { self.share_spare(demand) } else { capacity }, true);
     }
@@ -184,8 +182,6 @@ impl Store {
     pub fn shrink(&mut self) {
         if self.capacity().bytes() > self.allowance() / 4 {
             self.sweep(&[], 0);
-            self.survivors = self.used();
-            self.collections += 1;
             self.resize(self.used().zip(Slots::initial(self.budget), |used, spare| used + spare), true);
         }
     }

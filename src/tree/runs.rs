@@ -3,7 +3,7 @@
 use num_traits::ToPrimitive;
 
 use super::transform::Cover;
-use super::{Id, LEAF_LEVEL, Quad, Store, Tree};
+use super::{Full, Id, LEAF_LEVEL, Quad, Store, Tree};
 use crate::geometry::{Point, Rect};
 use crate::kernel::Leaf;
 
@@ -15,22 +15,27 @@ pub struct Run {
     pub length: u64,
 }
 
+/// A band's node has two children of 16 bytes, the bands above hold as many, and walks get an eighth.
+const BYTES_PER_BAND_NODE: usize = 2 * 16 * 2 * 8;
+
 /// Takes the leaves of one band, each with its left edge, and the band's top.
 type Visit<'a, E> = dyn FnMut(&[(u64, Id)], u64) -> Result<(), E> + 'a;
 
 impl Store {
-    /// Passes every longest run of live cells to `visit`, row by row.
-    /// `bounds` must be the tree's, with sides below 2^62.
-    pub fn for_each_run<E>(
+    /// Passes every longest run of live cells to `visit`, row by row. Fails if one row of leaves is
+    /// too long for the memory. `bounds` must be the tree's, with sides below 2^62.
+    pub fn for_each_run<E: From<Full>>(
         &self,
         tree: Tree,
         bounds: &Rect,
         mut visit: impl FnMut(Run) -> Result<(), E>,
     ) -> Result<(), E> {
         let (level, quad, inset) = self.nodes_around(tree, bounds);
-        self.bands(quad, level, &mut |leaves, top| {
+        let visit: &mut Visit<'_, E> = &mut |leaves, top| {
             (0..Leaf::SIDE).try_for_each(|row| self.row(leaves, top, row, inset, &mut visit))
-        })
+        };
+        self.band(&[(0, quad[0]), (1 << level, quad[1])], 0, level, visit)?;
+        self.band(&[(0, quad[2]), (1 << level, quad[3])], 1 << level, level, visit)
     }
 
     /// Passes every leaf that is not empty to `visit`, with its place counted from the point that this
@@ -42,9 +47,7 @@ impl Store {
         mut visit: impl FnMut(u64, u64, &Leaf) -> Result<(), E>,
     ) -> Result<Point, E> {
         let (level, quad, inset) = self.nodes_around(tree, bounds);
-        self.bands(quad, level, &mut |leaves, top| {
-            leaves.iter().try_for_each(|&(left, id)| visit(left, top, self.leaf(id)))
-        })?;
+        self.leaves_within(quad, (0, 0), level, &mut visit)?;
         Ok(Point::new(inset.0, inset.1).to(&bounds.corner()))
     }
 
@@ -55,18 +58,40 @@ impl Store {
         (level, quad, (x.to_u64().unwrap_or(0), y.to_u64().unwrap_or(0)))
     }
 
-    fn bands<E>(&self, quad: Quad, level: u32, visit: &mut Visit<'_, E>) -> Result<(), E> {
-        self.band(&[(0, quad[0]), (1 << level, quad[1])], 0, level, visit)?;
-        self.band(&[(0, quad[2]), (1 << level, quad[3])], 1 << level, level, visit)
+    /// `quad` is four nodes of `level`.
+    fn leaves_within<E>(
+        &self,
+        quad: Quad,
+        (left, top): (u64, u64),
+        level: u32,
+        visit: &mut impl FnMut(u64, u64, &Leaf) -> Result<(), E>,
+    ) -> Result<(), E> {
+        (0..).zip(quad).filter(|(_, id)| !id.is_empty()).try_for_each(|(quarter, id): (u64, Id)| {
+            let (x, y) = (left + ((quarter % 2) << level), top + ((quarter / 2) << level));
+            if level == LEAF_LEVEL {
+                visit(x, y, self.leaf(id))
+            } else {
+                self.leaves_within(self.children(id), (x, y), level - 1, visit)
+            }
+        })
     }
 
     /// Scans nodes of one level that lie side by side, each with its left edge.
-    fn band<E>(&self, nodes: &[(u64, Id)], top: u64, level: u32, visit: &mut Visit<'_, E>) -> Result<(), E> {
+    fn band<E: From<Full>>(
+        &self,
+        nodes: &[(u64, Id)],
+        top: u64,
+        level: u32,
+        visit: &mut Visit<'_, E>,
+    ) -> Result<(), E> {
         if nodes.is_empty() {
             return Ok(());
         }
         if level == LEAF_LEVEL {
             return visit(nodes, top);
+        }
+        if nodes.len() > self.budget.limit() / BYTES_PER_BAND_NODE {
+            return Err(Full.into());
         }
         let half = 1 << (level - 1);
         for lower in 0..2 {

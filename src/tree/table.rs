@@ -10,9 +10,9 @@ use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use rayon::ThreadPool;
 use rayon::prelude::*;
 
-use super::Full;
 use super::bucket::{Bucket, Tag};
 use super::region::{Plain, Region};
+use super::{Full, may_wait_for_a_pool};
 
 /// What a table holds. The default key is always there, in slot 0.
 pub trait Entry: Plain {
@@ -144,15 +144,15 @@ impl<E: Entry> Table<E> {
         let capacity = capacity.max(self.len());
         // Clearing the old index costs less than new pages would, and cannot fail.
         self.index.as_mut_slice().fill_with(Bucket::default);
-        if self.index.resize(Self::buckets_for(capacity)).is_ok() {
-            let _ = self.entries.resize(capacity);
+        if self.index.resize(Self::buckets_for(capacity)).is_ok() && self.entries.resize(capacity).is_err() {
+            let _ = self.index.resize(Self::buckets_for(self.capacity()));
         }
 
         const CHUNK: usize = 1 << 14;
         let len = self.len();
         let index_chunk = |start: usize| self.index_entries(start..len.min(start + CHUNK));
         match pool {
-            Some(pool) if len > 2 * CHUNK => {
+            Some(pool) if len > 2 * CHUNK && may_wait_for_a_pool() => {
                 pool.install(|| (0..len).into_par_iter().step_by(CHUNK).for_each(index_chunk))
             }
             _ => (0..len).step_by(CHUNK).for_each(index_chunk),

@@ -55,7 +55,7 @@ pub fn cells_of(world: &World) -> BTreeSet<Cell> {
         let (left, top) = (bounds.x.to_i64().unwrap(), bounds.y.to_i64().unwrap());
         let add = |run: crate::tree::Run| {
             cells.extend((run.x..run.x + run.length).map(|x| (left + x as i64, top + run.y as i64)));
-            Ok::<(), ()>(())
+            Ok::<(), crate::tree::Full>(())
         };
         world.inspect(|store, tree| store.for_each_run(tree, bounds, add)).unwrap();
     }

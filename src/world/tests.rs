@@ -138,3 +138,31 @@ fn a_soup_has_its_density() {
         assert!((population - expected).abs() <= 4 * expected.isqrt(), "{density}: {population}");
     }
 }
+
+#[test]
+fn clones_step_from_the_threads_of_another_pool() {
+    use rayon::prelude::*;
+    let universe = Universe::new(crate::engine::Config { threads: 2, ..config() }).unwrap();
+    let world = world_of(
+        &universe,
+        &Dice::new(5).grid(Rule::life(), crate::rule::Edges::parse("T600,600").unwrap(), 0),
+    );
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(2).build().unwrap();
+    let ends: Vec<World> = pool.install(|| (0..16).into_par_iter().map(|_| after(&world, 64u8)).collect());
+    assert!(ends.iter().all(|end| end.has_cells_of(&after(&world, 64u8))));
+}
+
+#[test]
+fn a_very_long_row_is_stepped_or_refused_without_listing_its_leaves() {
+    use crate::engine::{Algorithm, Config};
+    for (algorithm, length) in [(Algorithm::Auto, (1u64 << 31) - 2), (Algorithm::Tiles, 1 << 40)] {
+        let universe =
+            Universe::new(Config { algorithm, budget: crate::budget::Budget::new(16 << 20), ..config() })
+                .unwrap();
+        let row =
+            universe.build(|store| Ok(store.solid(&Rect::new(Default::default(), length, 1u8))?)).unwrap();
+        assert!(*after(&row, 64u8).population() > length.into());
+        let refusal = row.write(std::io::sink(), crate::Format::Rle).unwrap_err();
+        assert!(refusal.to_string().contains("Macrocell"), "{refusal}");
+    }
+}

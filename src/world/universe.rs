@@ -12,7 +12,7 @@ use super::World;
 #[derive(Clone)]
 pub struct Universe(Arc<Mutex<Engine>>);
 
-/// Why building a tree from a stream failed.
+/// Why streaming cells into a tree, or out of one, failed.
 pub enum BuildError {
     Full,
     Other(Error),
