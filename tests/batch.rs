@@ -189,3 +189,42 @@ fn what_earlier_releases_saved_still_opens() {
         );
     }
 }
+
+#[test]
+fn commands_after_a_paste_are_never_lost() {
+    let sandbox = Sandbox::new();
+    assert_eq!(sandbox.run(&["--json"], "paste\nooo!\nstep 5\n").objects()[1]["generation"], "5");
+    assert_eq!(sandbox.run(&[], "paste\n3o!\nstep 1e9x\n").status, 1);
+    assert_eq!(sandbox.run(&[], "paste\n3o!\nStep back and admire it.\n").status, 0);
+}
+
+#[test]
+fn a_macrocell_file_that_is_cut_short_gives_a_warning() {
+    let sandbox = Sandbox::new();
+    sandbox.last("random 200 --seed 1; save whole.mc");
+    let whole = std::fs::read_to_string(sandbox.path("whole.mc")).unwrap();
+    std::fs::write(sandbox.path("cut.mc"), whole.trim_end().rsplit_once('\n').unwrap().0).unwrap();
+    assert_eq!(sandbox.run(&["-c", "load whole.mc"], "").stderr, "");
+    assert!(sandbox.run(&["-c", "load cut.mc"], "").stderr.contains("cut short"));
+}
+
+#[test]
+fn no_other_run_and_no_failed_command_replaces_a_file() {
+    let sandbox = Sandbox::new();
+    let other_run = "load acorn; step 9 --checkpoint a.mc; step 9 --checkpoint a.mc; load glider; step 1 --checkpoint a.mc";
+    assert_eq!(sandbox.run(&["-c", other_run], "").status, 1);
+    assert_eq!(sandbox.last("load a.mc")["generation"], "18");
+    std::fs::write(sandbox.path("t.csv"), "earlier").unwrap();
+    let too_long = ["--json", "--memory", "16M", "-c", "load blinker; track 1e5 --csv t.csv --force"];
+    assert_eq!(sandbox.run(&too_long, "").status, 1);
+    assert_eq!(std::fs::read_to_string(sandbox.path("t.csv")).unwrap(), "earlier");
+}
+
+#[test]
+fn questions_reach_past_machine_words() {
+    let sandbox = Sandbox::new();
+    let until = |limit: &str| sandbox.last(&format!("load gosper-gun; until population >1e30 {limit}"));
+    assert_eq!(until("--limit 1e40"), until(""));
+    let census = sandbox.last("rule B3/S23:T30,0; place glider 0 0; step 1e30; census");
+    assert_eq!(census["objects"][0]["name"], "glider");
+}

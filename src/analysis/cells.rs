@@ -188,13 +188,20 @@ pub fn clusters(cells: &[Cell]) -> Vec<Vec<Cell>> {
     groups.gather(cells.iter().copied())
 }
 
-/// Calls `visit` for each two of `spans` that lie within `gap` of each other.
+/// Calls `visit`, perhaps more than once, for each two of `spans` that lie within `gap` of each other.
 pub fn for_each_near_pair(spans: &[Span], gap: i64, mut visit: impl FnMut(usize, usize)) {
-    let mut order: Vec<usize> = (0..spans.len()).collect();
-    order.sort_unstable_by_key(|&place| (spans[place].min, place));
-    for (rank, &a) in order.iter().enumerate() {
+    // Bands are swept one by one, so that a column of spans costs no more than a row.
+    let height = 64 + 4 * gap;
+    let bands = |span: Span| span.min.1.div_euclid(height)..=(span.max.1 + gap).div_euclid(height);
+    let mut order: Vec<(i64, i64, usize)> = spans
+        .iter()
+        .enumerate()
+        .flat_map(|(place, &span)| bands(span).map(move |band| (band, span.min.0, place)))
+        .collect();
+    order.sort_unstable();
+    for (rank, &(band, _, a)) in order.iter().enumerate() {
         let reach = spans[a].grown(gap);
-        let later = order[rank + 1..].iter().take_while(|&&b| spans[b].min.0 <= reach.max.0);
-        later.filter(|&&b| reach.meets(spans[b])).for_each(|&b| visit(a, b));
+        let later = order[rank + 1..].iter().take_while(|other| other.0 == band && other.1 <= reach.max.0);
+        later.filter(|other| reach.meets(spans[other.2])).for_each(|other| visit(a, other.2));
     }
 }

@@ -1,13 +1,14 @@
 //! The objects that a world holds now.
 
 use ahash::AHashSet;
+use num_bigint::BigInt;
 
 use super::ash::Sorting;
 use super::cells::{self, Cell, PLACE_BITS, Span};
 use super::inquiry::cell_limit;
 use super::objects::Tally;
 use super::part::{Lab, Part};
-use crate::error::{Result, invalid};
+use crate::error::{Error, Result, invalid};
 use crate::geometry::{Point, Rect};
 use crate::number::{brief, grouped};
 use crate::rule::{Edges, Surface};
@@ -31,16 +32,14 @@ pub struct Census {
 impl Census {
     pub fn of(world: &World, task: &Task) -> Result<Self> {
         let limit = cell_limit(world);
-        let too_many = || {
-            let (population, limit) = (brief(world.population()), grouped(limit));
-            invalid!(
-                "{population} cells are too many to sort into objects: a census stops at {limit}; `crop` a part, or ask `growth` or `identify` what a gun makes"
-            )
-        };
         if *world.population() > limit.into() {
-            return Err(too_many());
+            let (population, limit) = (brief(world.population()), grouped(limit));
+            return Err(invalid!(
+                "{population} cells are too many to sort into objects: a census stops at {limit}; `crop` a part, or ask `growth` or `identify` what a gun makes"
+            ));
         }
         let (mut census, lab) = (Self::default(), &mut Lab::new(world.rule()));
+        let world = &brought_near(world)?;
         let mut rest = world.clone();
         while let Some(bounds) = rest.bounds() {
             let island = match world.edges() {
@@ -51,7 +50,7 @@ impl Census {
             };
             let listed = if world.edges().is_some() { island.clone() } else { island.centred()? };
             let mut sorting =
-                Sorting::new(&cells::list(&listed, 9 * limit).ok_or_else(too_many)?, lab, MAX_PERIOD, task)?;
+                Sorting::new(&cells::list(&listed, 9 * limit).ok_or_else(too_wide)?, lab, MAX_PERIOD, task)?;
             sorting.merge_companions(lab, MAX_PERIOD, task)?;
             if let Some(edges) = world.edges() {
                 keep_one_image(&mut sorting.parts, edges);
@@ -83,7 +82,20 @@ fn next_island(world: &World) -> Result<World> {
             return Ok(island);
         }
     }
-    Err(invalid!("the cells are spread too evenly over too wide an area; `crop` a part"))
+    Err(too_wide())
+}
+
+fn too_wide() -> Error {
+    invalid!("the cells are spread too evenly over too wide an area; `crop` a part")
+}
+
+/// A world with an unbounded side, moved along it so that its places fit a machine word.
+fn brought_near(world: &World) -> Result<World> {
+    let (Some(&edges), Some(bounds)) = (world.edges(), world.bounds()) else { return Ok(world.clone()) };
+    let back = |side: i64, place: &BigInt| if side == 0 { -place } else { BigInt::ZERO };
+    world
+        .shifted(&Point::new(back(edges.width, &bounds.x), back(edges.height, &bounds.y)))?
+        .with_edges(Some(edges))
 }
 
 /// Keeps one of each part's images, and none of a part that touches a wall or its own image.

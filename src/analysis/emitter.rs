@@ -302,3 +302,24 @@ fn keep_apart(
     }
     Ok(Some(Growth { emitters, ash }))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::world::testing::{after, classic};
+
+    /// A lightweight spaceship has 9 cells and 12 by turns.
+    #[test]
+    fn the_rate_of_a_stream_of_ships_is_the_same_from_any_phase() {
+        for phase in [0u8, 1] {
+            let ship = after(&classic("lwss"), phase);
+            let part =
+                Lab::new(ship.rule()).part(&cells::list(&ship, 20).unwrap(), 4, &Task::default()).unwrap();
+            let velocity = Velocity { drift: (0, 0), period: 60 };
+            let gun =
+                Emitter { velocity, output: part.into_iter().collect(), laps: 1, core: Vec::new(), age: 0 };
+            let growth = Growth { emitters: vec![gun], ash: Vec::new() };
+            assert_eq!((growth.rate(), growth.gains_evenly()), ((21u8.into(), 120u8.into()), false));
+        }
+    }
+}

@@ -1,6 +1,7 @@
 //! What becomes of a world, and exactly when.
 
 use num_bigint::BigUint;
+use num_integer::Integer;
 
 use super::ash::common_period;
 use super::census::Census;
@@ -33,6 +34,8 @@ pub enum Fate {
         cells: BigUint,
         /// In generations.
         period: BigUint,
+        /// Whether `cells` is only the mean gain, because what it makes swells and shrinks.
+        on_average: bool,
     },
     /// None of those could be proved within the limit.
     #[non_exhaustive]
@@ -56,7 +59,8 @@ pub struct Settling {
     pub objects: Vec<Object>,
     /// The period of the whole, if it repeats as a whole.
     pub(crate) period: Option<u64>,
-    /// Live cells that belong to no object of the unbounded plane, because they lean on an edge.
+    /// Live cells that belong to no object of the unbounded plane, because they lean on an edge;
+    /// or all of them, if they are too many for a census.
     pub(crate) unsorted_cells: BigUint,
 }
 
@@ -99,7 +103,7 @@ impl Fate {
             Finding::Periodic(period) => Self::Settles(settling_of(&inquiry.cycle(period, task)?, task)?),
             Finding::Grows(growth) => {
                 let (cells, period) = growth.rate();
-                Self::Grows { cells, period }
+                Self::Grows { cells, period, on_average: !growth.gains_evenly() }
             }
             Finding::Unknown => Self::Unknown { generation: inquiry.last().generation().clone() },
         })
@@ -115,14 +119,27 @@ impl Growth {
             .all(|emitter| population_range(&emitter.output).is_some_and(|(least, most)| least == most))
     }
 
-    /// The cells that all the emitters add in their shortest common period, and that period.
+    /// The cells that all the emitters add, on average, in their shortest common period, and that
+    /// period; or a multiple of both, if it takes that to make the cells a whole number.
     pub fn rate(&self) -> (BigUint, BigUint) {
-        let periods = || {
-            self.emitters.iter().map(|emitter| BigUint::from(emitter.own_velocity().period.unsigned_abs()))
-        };
-        let period = periods().fold(BigUint::from(1u8), num_integer::lcm);
-        let gains = self.emitters.iter().map(|emitter| emitter.gain() / emitter.laps as usize);
-        (gains.zip(periods()).map(|(gain, own)| &period / own * gain).sum(), period)
+        let big = |number: i64| BigUint::from(number.unsigned_abs());
+        // Each part adds all its phases' cells over its own period times its emitter's.
+        let (mut cells, mut period) = (BigUint::ZERO, big(1));
+        for (emitter, part) in
+            self.emitters.iter().flat_map(|emitter| emitter.output.iter().map(move |part| (emitter, part)))
+        {
+            let own = big(emitter.velocity.period) * big(part.shape.period());
+            let common = period.lcm(&own);
+            cells = cells * (&common / period)
+                + &common / own * part.shape.phases.iter().map(Vec::len).sum::<usize>();
+            period = common;
+        }
+        let shortest = &period / period.gcd(&cells);
+        let whole = self
+            .emitters
+            .iter()
+            .fold(shortest, |whole, emitter| whole.lcm(&big(emitter.own_velocity().period)));
+        (cells * &whole / period, whole)
     }
 
     /// The same over a period in which everything, output and ash too, keeps step.
@@ -138,7 +155,7 @@ impl Growth {
                 .fold(BigUint::from(1u8), num_integer::lcm),
             self.rate(),
         );
-        (&full / period * cells, full)
+        (&full * cells / period, full)
     }
 }
 

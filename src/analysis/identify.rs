@@ -125,13 +125,21 @@ impl Identity {
             .max_by_key(|emitter| emitter.velocity.drift)
             .unwrap_or(&growth.emitters[0]);
         let (cells, period) = growth.full_rate();
+        let is_even = growth.gains_evenly();
         let gains_evenly = |world: &World| -> Result<bool> {
-            let mut pair = [world.clone(), world.after(period.clone(), task)?];
+            let later = world.after(period.clone(), task)?;
+            let mut worlds = [world.clone(), later.clone(), later.after(period.clone(), task)?];
             for _ in 0..8 {
-                if *pair[1].population() != pair[0].population() + &cells {
+                let [first, second, third] = worlds.each_ref().map(World::population);
+                let fits = if is_even {
+                    *second == first + &cells
+                } else {
+                    first < second && first + third == second * 2u8
+                };
+                if !fits {
                     return Ok(false);
                 }
-                pair = [pair[0].after(1u8, task)?, pair[1].after(1u8, task)?];
+                worlds.iter_mut().try_for_each(|world| world.advance(1u8, task))?;
             }
             Ok(true)
         };

@@ -110,7 +110,7 @@ impl Inquiry {
 
     /// Earlier worlds only save time, so they give way when memory is short.
     fn thin_trail(&mut self) {
-        if self.trail.len() > 4 && self.last().universe().statistics().held_share > 0.3 {
+        if self.trail.len() > 4 && self.last().universe().is_short_of_memory() {
             self.trail.drain(1..self.trail.len() - 3);
         }
     }

@@ -26,6 +26,7 @@ pub enum Law {
     ProvedLinear {
         cells: BigUint,
         period: BigUint,
+        on_average: bool,
     },
     /// The population is about `factor` × t^`power`, for a power of 0, 1 or 2.
     Fitted {
@@ -54,7 +55,7 @@ impl Law {
             Finding::Dead | Finding::Ash(_) | Finding::Periodic(_) => return Ok((Self::ProvedBounded, age)),
             Finding::Grows(growth) => {
                 let (cells, period) = growth.rate();
-                return Ok((Self::ProvedLinear { cells, period }, age));
+                return Ok((Self::ProvedLinear { cells, period, on_average: !growth.gains_evenly() }, age));
             }
             Finding::Unknown => drop(inquiry),
         }

@@ -60,7 +60,7 @@ impl Effort {
     }
 
     fn is_limited(self) -> bool {
-        matches!(self, Self::Generations(_))
+        matches!(self, Self::Generations(limit) if limit < u64::MAX)
     }
 
     fn generations(self) -> u64 {
@@ -74,7 +74,7 @@ impl Effort {
     /// Runs `job` on worlds like `world`. `None` if the work ran out, or `task` was cancelled.
     fn spend<T>(self, world: &World, task: &Task, job: impl FnOnce(&Task) -> Result<T>) -> Result<Option<T>> {
         let Self::Work(work) = self else { return unless_spent(job(task)) };
-        unless_spent(world.universe().reproducibly(|| job(&task.metered_whole(work)))?)
+        unless_spent(world.universe().reproducibly(|| job(&task.metered_whole(work))))
     }
 }
 

@@ -230,3 +230,16 @@ fn a_search_is_the_same_on_any_number_of_threads_and_agrees_with_fate() {
     lifespans.sort_unstable_by(|a, b| b.cmp(a));
     assert_eq!(alone.2.iter().map(|find| find.lifespan).collect::<Vec<_>>(), lifespans[..5]);
 }
+
+#[test]
+fn every_near_pair_is_found() {
+    let (mut dice, mut found) = (Dice::new(1), BTreeSet::new());
+    let mut span = |_| {
+        let min = (dice.between(-300, 300), dice.between(-300, 300));
+        cells::Span { min, max: (min.0 + dice.pick(&[0, 3, 90]), min.1 + dice.pick(&[0, 3, 200])) }
+    };
+    let spans: Vec<_> = (0..300).map(&mut span).collect();
+    cells::for_each_near_pair(&spans, 5, |a, b| _ = found.insert((a.min(b), a.max(b))));
+    let pairs = (0..300).flat_map(|b| (0..b).map(move |a| (a, b)));
+    assert_eq!(found, pairs.filter(|&(a, b)| spans[a].grown(5).meets(spans[b])).collect());
+}

@@ -2,10 +2,10 @@
 
 use num_bigint::BigUint;
 
-use super::Effort;
 use super::ash::common_period;
 use super::inquiry::{Finding, Inquiry};
 use super::part::Lab;
+use super::{Effort, USUAL_WORK};
 use crate::error::Result;
 use crate::number::counted;
 use crate::task::Task;
@@ -136,9 +136,32 @@ impl<'a> Until<'a> {
         effort: Effort,
         task: &Task,
     ) -> Result<Verdict> {
+        let Effort::Generations(limit) = effort else {
+            return self.try_population(&holds, target, effort.generations(), effort, task);
+        };
+        // A proof may never come, so looking for one takes turns with looking at each generation.
+        let mut work = USUAL_WORK;
+        loop {
+            let verdict = self.try_population(&holds, target, limit, Effort::Work(work), task)?;
+            if verdict != Verdict::NotYet || self.age() >= limit.into() || task.is_cancelled() {
+                return Ok(verdict);
+            }
+            work = work.saturating_mul(4);
+        }
+    }
+
+    /// Goes on from the present world, up to `limit` generations from the start.
+    fn try_population(
+        &mut self,
+        holds: &impl Fn(&BigUint) -> bool,
+        target: Option<&BigUint>,
+        limit: u64,
+        effort: Effort,
+        task: &Task,
+    ) -> Result<Verdict> {
         let start = self.start.clone();
-        let (last, effort) = (start.generation() + effort.generations(), effort.halved());
-        let early = (start.generation() + FIRST_SCAN).min(last.clone());
+        let (last, effort) = (start.generation() + limit, effort.halved());
+        let early = (self.world.generation() + FIRST_SCAN).min(last.clone());
         match effort
             .halved()
             .spend(&start, task, |task| self.scan(&early, |world| holds(world.population()), task))?
@@ -147,7 +170,7 @@ impl<'a> Until<'a> {
             Some(false) => {}
             None => return Ok(Verdict::NotYet),
         }
-        let rhythm = find_rhythm(&start, effort.halved(), task)?;
+        let rhythm = find_rhythm(&start, limit, effort.halved(), task)?;
         // A whole period must be seen, generation by generation, before any can be skipped.
         let from = rhythm.as_ref().map_or(&last, |rhythm| (&rhythm.from).max(&early)).clone();
         let end = rhythm.as_ref().map_or(last.clone(), |rhythm| &from + &rhythm.period);
@@ -176,9 +199,9 @@ impl<'a> Until<'a> {
     }
 }
 
-fn find_rhythm(world: &World, effort: Effort, task: &Task) -> Result<Option<Rhythm>> {
+fn find_rhythm(world: &World, limit: u64, effort: Effort, task: &Task) -> Result<Option<Rhythm>> {
     let (mut inquiry, lab) = (Inquiry::new(world)?, &mut Lab::new(world.rule()));
-    let finding = effort.spend(world, task, |task| inquiry.pursue(effort.generations(), lab, task))?;
+    let finding = effort.spend(world, task, |task| inquiry.pursue(limit, lab, task))?;
     let from = inquiry.last().generation().clone();
     let steady = |period: u64| Rhythm { from: from.clone(), period: period.into(), gain: BigUint::ZERO };
     Ok(match finding.unwrap_or(Finding::Unknown) {

@@ -121,6 +121,8 @@ pub struct Statistics {
 pub struct Engine {
     pub store: Store,
     config: Config,
+    /// The jobs under way that need plain HashLife on one thread, whatever the configuration says.
+    plain_jobs: usize,
     /// The rule that the remembered results are for.
     rule: Rule,
     kernel: Kernel,
@@ -150,6 +152,7 @@ impl Engine {
         Ok(Self {
             store: Store::new(config.budget)?,
             config,
+            plain_jobs: 0,
             kernel: Kernel::new(&Rule::life(), config.simd),
             rule: Rule::life(),
             pool: None,
@@ -180,6 +183,20 @@ impl Engine {
         Ok(())
     }
 
+    /// Until the matching [`Engine::end_plain_work`], steps use plain HashLife on one thread, from an empty memo.
+    pub fn begin_plain_work(&mut self) {
+        self.plain_jobs += 1;
+        self.store.forget_results();
+    }
+
+    pub fn end_plain_work(&mut self) {
+        self.plain_jobs -= 1;
+    }
+
+    fn algorithm(&self) -> Algorithm {
+        if self.plain_jobs > 0 { Algorithm::HashLife } else { self.config.algorithm }
+    }
+
     pub fn statistics(&self) -> Statistics {
         Statistics {
             name: self
@@ -206,7 +223,7 @@ impl Engine {
 
     /// The pool, unless there is to be one thread or the system will not start more.
     fn pool(&mut self) -> Option<Arc<ThreadPool>> {
-        if !may_wait_for_a_pool() {
+        if self.plain_jobs > 0 || !may_wait_for_a_pool() {
             return None;
         }
         if self.pool.is_none() && self.config.threads > 1 {

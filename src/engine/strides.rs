@@ -167,7 +167,7 @@ impl Engine {
     /// A world in which no two leaves are alike starts on tiles.
     fn first_pilot(&self, journey: &Journey, leg: &Leg<'_>) -> Pilot {
         let tiles = |time: Duration| Course::Tiles { time, to_beat: f64::INFINITY };
-        Pilot::new(match self.config.algorithm {
+        Pilot::new(match self.algorithm() {
             _ if !self.may_use_tiles(leg) => Course::HashLife,
             Algorithm::Streams if leg.edges.is_none() => Course::Streams,
             Algorithm::Tiles => tiles(Duration::MAX),
@@ -198,7 +198,7 @@ impl Engine {
             (ratio(&journey.done, &journey.total), journey.total.to_f64().unwrap_or(f64::MAX));
         let report = |done: u64| task.report(before + done as f64 / total);
         // Even forced tiles give up a bounded world that repeats, so that its cycles can be skipped.
-        let may_choose = self.config.algorithm == Algorithm::Auto || edges.is_some();
+        let may_choose = self.algorithm() == Algorithm::Auto || edges.is_some();
         let limits = Limits {
             generations: journey.left().to_u64().unwrap_or(u64::MAX),
             time: time.min(LONGEST_SWEEP),
@@ -275,7 +275,7 @@ impl Engine {
             journey.longest <<= 1;
         }
         journey.done += &stride;
-        if self.may_use_tiles(leg) && self.config.algorithm == Algorithm::Auto {
+        if self.may_use_tiles(leg) && self.algorithm() == Algorithm::Auto {
             let (store, kernel, work) = (&self.store, &self.kernel, self.last_work);
             pilot.after_leap(started.elapsed(), stride.to_f64().unwrap_or(f64::MAX), work, || {
                 if edges.is_some() {

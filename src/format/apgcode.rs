@@ -8,7 +8,7 @@ use super::{Reading, Standing};
 use crate::error::{Result, invalid};
 use crate::geometry::{Orientation, Point};
 use crate::text::quoted;
-use crate::tree::{Builder, Store, Tree};
+use crate::tree::{Builder, Full, Store, Tree};
 use crate::world::Built;
 
 /// The rows in one strip of a code.
@@ -29,6 +29,10 @@ pub(super) fn read(source: &mut Source<'_>, reading: &mut Reading<'_>, store: &m
         let line = String::from_utf8_lossy(line);
         match untagged(&line) {
             "" => {}
+            // Its cells are listed before they are placed.
+            code if code.len() > store.budget().limit() / 8 / (STRIP as usize * size_of::<(u64, u64)>()) => {
+                return Err(Full.into());
+            }
             code if reading.about.name.is_none() => {
                 cells = decode(code)?;
                 reading.about.name = Some(code.to_owned());

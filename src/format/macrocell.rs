@@ -57,6 +57,14 @@ pub fn read(source: &mut Source<'_>, reading: &mut Reading<'_>, store: &mut Stor
         Some(b'0'..=b'9') => reader.add_branch(line, reading.states()),
         _ => Ok(read_remark(untagged(&String::from_utf8_lossy(line)), reading)?),
     })?;
+    // A whole tree ends with its one highest node.
+    if reader
+        .nodes
+        .split_last()
+        .is_some_and(|(root, rest)| rest.iter().any(|node| node.level() >= root.level()))
+    {
+        reading.notes.push("its last tree does not hold all its nodes, so it is cut short or has several frames; only that tree was kept".into());
+    }
     reader.finish()
 }
 

@@ -109,7 +109,7 @@ pub fn read(
     chosen_rule: Option<&RuleString>,
     task: &Task,
 ) -> Result<Pattern> {
-    let source = &mut Source::new(reader, size, task)?;
+    let source = &mut Source::new(reader, size, universe.config().budget, task)?;
     let content = recognise::recognise(source)?;
     let mut reading = Reading {
         chosen_rule,

@@ -107,11 +107,11 @@ fn by_header(text: &str) -> Option<Content> {
         let start = *data_start.get_or_insert(start);
         let data = line.split('!').next().unwrap_or(line);
         only_data &= data.bytes().all(|byte| b"bo$0123456789".contains(&byte));
-        if only_data
-            && line.contains('!')
-            && text[start..].split('!').next().is_some_and(|data| data.contains('$'))
-        {
-            return Some(Content::Rle { start });
+        if only_data && line.contains('!') {
+            if text[start..].split('!').next().is_some_and(|data| data.contains('$')) {
+                return Some(Content::Rle { start });
+            }
+            only_data = false;
         }
     }
     None

@@ -4,6 +4,7 @@ use std::io::{self, BufRead, BufReader, Chain, Cursor, Read};
 
 use flate2::bufread::MultiGzDecoder;
 
+use crate::budget::Budget;
 use crate::error::{Result, invalid};
 use crate::number::byte_size;
 use crate::task::Task;
@@ -19,7 +20,7 @@ const UNSUSPECTED_BYTES: u64 = 128 << 20;
 const MAX_RATIO: u64 = 200;
 
 /// The longest line, except in RLE data, which is never held whole.
-pub const MAX_LINE_BYTES: usize = 64 << 20;
+const MAX_LINE_BYTES: usize = 64 << 20;
 
 /// Counts what is read through it.
 struct Counted<R> {
@@ -48,6 +49,7 @@ enum Encoding {
 
 /// Text that is read a chunk at a time, and that can be looked at before it is consumed.
 pub struct Source<'a> {
+    max_line_bytes: usize,
     bytes: Bytes<'a>,
     task: &'a Task,
     /// The size of the file, if known, for progress.
@@ -65,7 +67,7 @@ pub struct Source<'a> {
 }
 
 impl<'a> Source<'a> {
-    pub fn new(reader: &'a mut dyn Read, size: Option<u64>, task: &'a Task) -> Result<Self> {
+    pub fn new(reader: &'a mut dyn Read, size: Option<u64>, budget: Budget, task: &'a Task) -> Result<Self> {
         let mut magic = Vec::new();
         Read::take(&mut *reader, 2).read_to_end(&mut magic)?;
         let gzip = magic == [0x1f, 0x8b];
@@ -76,6 +78,7 @@ impl<'a> Source<'a> {
             Bytes::Plain(raw)
         };
         Ok(Self {
+            max_line_bytes: MAX_LINE_BYTES.min(budget.limit() / 8),
             bytes,
             task,
             size,
@@ -131,8 +134,9 @@ impl<'a> Source<'a> {
             searched += skipped;
             let line = &self.ahead()[..searched];
             if !line.ends_with(b"\n") {
-                if searched > MAX_LINE_BYTES {
-                    return Err(self.blame(invalid!("it is longer than {}", byte_size(MAX_LINE_BYTES))));
+                if searched > self.max_line_bytes {
+                    let limits = format!("{}, or an eighth of the memory limit", byte_size(MAX_LINE_BYTES));
+                    return Err(self.blame(invalid!("it is too long: a line stops at {limits}")));
                 }
                 if self.read_more()? {
                     continue;

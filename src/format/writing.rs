@@ -11,6 +11,7 @@ use super::{About, MAX_REACH, life1, macrocell, plaintext, rle};
 use crate::error::{Error, Result, invalid};
 use crate::geometry::Point;
 use crate::number::{brief, grouped};
+use crate::rule::Rule;
 use crate::task::Task;
 use crate::text::quoted;
 use crate::tree::Run;
@@ -53,7 +54,7 @@ impl Format {
         let holds_rule = !matches!(self, Self::Plaintext | Self::Life106);
         let moved = world.bounds().is_some_and(|bounds| bounds.corner() != Point::default());
         let losses = [
-            ("rule", !holds_rule && world.rule().to_string() != "B3/S23"),
+            ("rule", !holds_rule && *world.rule() != Rule::life()),
             ("edges", !holds_rule && world.edges().is_some()),
             ("position", self == Self::Plaintext && moved),
             ("generation", !matches!(self, Self::Rle | Self::Macrocell) && world.generation().bits() > 0),

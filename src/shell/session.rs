@@ -2,15 +2,17 @@
 
 use std::ops::ControlFlow;
 use std::path::PathBuf;
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 use std::time::Duration;
+
+use ahash::AHashMap;
 
 use super::commands::{Context, parse_yes_or_no};
 use super::grammar::Command;
 use super::host::Host;
 use super::parser::Parser;
 use super::reply::Reply;
-use super::timeline::Timeline;
+use super::timeline::{Run, Timeline};
 use super::words;
 use crate::engine::Config;
 use crate::error::{Error, Result};
@@ -49,8 +51,8 @@ pub struct Session {
     pub task: Arc<Task>,
     pub parser: Parser,
     pub last_step_time: Option<Duration>,
-    /// Files that this session has made checkpoints in.
-    pub checkpoints: Vec<PathBuf>,
+    /// Files that hold checkpoints, each with the run that made them.
+    pub checkpoints: AHashMap<PathBuf, Weak<Run>>,
     /// Whether the lines to come may be the tail of a pasted post.
     pub after_paste: bool,
     /// Whether the next line of a script may answer the last question of `new`.
@@ -68,7 +70,7 @@ impl Session {
             task,
             parser: Parser::new(),
             last_step_time: None,
-            checkpoints: Vec::new(),
+            checkpoints: AHashMap::new(),
             after_paste: false,
             awaits_yes_or_no: false,
         })
@@ -85,7 +87,9 @@ impl Session {
         }
         let commands = words::split(line);
         if self.after_paste && !commands.as_ref().is_ok_and(Vec::is_empty) {
-            if !self.is_command(line) {
+            // A mistyped command is an error. Prose that starts with a command's name has a capital.
+            let names_command = |word: &str| word == word.to_lowercase() && self.parser.find(word).is_ok();
+            if !line.split_whitespace().next().is_some_and(names_command) && !self.is_command(line) {
                 if !line.trim_start().starts_with(['[', '`']) {
                     self.warn(
                         host,

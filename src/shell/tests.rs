@@ -117,7 +117,7 @@ fn old_undo_steps_give_way_to_the_memory_limit_but_marks_do_not() {
     let start = converse(&mut session, "random 300 --seed 1; step 3; mark kept");
     let steps = converse(&mut session, &"step 5\n".repeat(60));
     assert!(!steps.contains("error") && steps.contains("Generation 303:"), "{steps}");
-    assert!(converse(&mut session, &"undo\n".repeat(62)).contains("gave way to the memory limit"));
+    assert!(converse(&mut session, &"undo\n".repeat(62)).contains("gave way to the limits on memory"));
     assert!(
         start.ends_with(
             converse(&mut session, "recall kept")

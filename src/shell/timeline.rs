@@ -73,7 +73,7 @@ impl Timeline {
     /// Tells which command it took back.
     pub fn undo(&mut self) -> Result<&str> {
         let earlier = self.undo.pop_back().ok_or_else(|| match self.has_forgotten {
-            true => invalid!("there is nothing more to undo: older steps gave way to the memory limit; `mark` keeps a world for good"),
+            true => invalid!("there is nothing more to undo: older steps gave way to the limits on memory and on their number; `mark` keeps a world for good"),
             false => invalid!("there is nothing to undo"),
         })?;
         Ok(&self.redo.push_mut(std::mem::replace(&mut self.now, earlier)).command)

@@ -36,10 +36,16 @@ pub fn split(line: &str) -> Result<Vec<Vec<String>>> {
     Ok(commands)
 }
 
+/// False for a word with both kinds of quote, which [`quote`] cannot protect.
+pub fn can_quote(word: &str) -> bool {
+    !(word.contains('"') && word.contains('\''))
+}
+
 /// `word` as it must be typed to stay one word.
 pub fn quote(word: &str) -> String {
     let is_plain = !word.is_empty()
         && !word.starts_with(['#', '\''])
+        && !word.contains("='")
         && !word.contains(|c: char| c.is_whitespace() || "\";".contains(c));
     match word {
         _ if is_plain => word.to_owned(),
@@ -65,7 +71,7 @@ mod tests {
 
     #[test]
     fn quoted_words_come_back() {
-        for word in ["plain", "two words", "#", "a;b", "say \"hi\"", "it's", ""] {
+        for word in ["plain", "two words", "#", "a;b", "say \"hi\"", "it's", "a='b", ""] {
             assert_eq!(split(&format!("x {}", quote(word))).unwrap(), [["x", word]]);
         }
     }

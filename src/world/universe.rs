@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use crate::engine::{Algorithm, Config, Engine, Statistics};
+use crate::engine::{Config, Engine, Statistics};
 use crate::error::{Error, Result};
 use crate::tree::{Full, Store, Tree};
 
@@ -52,12 +52,11 @@ impl Universe {
 
     /// Runs `job` with plain HashLife on one thread and nothing remembered, so that the work that it
     /// is charged depends only on what it asks.
-    pub fn reproducibly<T>(&self, job: impl FnOnce() -> T) -> Result<T> {
-        let config = self.config();
-        self.configure(Config { threads: 1, algorithm: Algorithm::HashLife, ..config })?;
-        self.engine().store.forget_results();
+    pub fn reproducibly<T>(&self, job: impl FnOnce() -> T) -> T {
+        self.engine().begin_plain_work();
         let outcome = job();
-        self.configure(config).map(|()| outcome)
+        self.engine().end_plain_work();
+        outcome
     }
 
     /// The bytes that other universes may use while this one rests. It frees what it can first.
@@ -65,6 +64,11 @@ impl Universe {
         let store = &mut self.engine().store;
         store.shrink();
         store.unclaimed_bytes()
+    }
+
+    /// Whether worlds that are kept only to save time should give way.
+    pub fn is_short_of_memory(&self) -> bool {
+        self.statistics().held_share > 0.3
     }
 
     pub fn statistics(&self) -> Statistics {

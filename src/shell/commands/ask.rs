@@ -1,5 +1,7 @@
 //! `fate`, `census`, `identify` and `growth`: questions that leave the world as it is.
 
+use num_bigint::BigUint;
+
 use super::Context;
 use super::inventory::{objects_in_words, objects_json, objects_table};
 use crate::analysis::{Census, Effort, Fate, Identity, Law, Mystery, Settling, name_of};
@@ -35,13 +37,9 @@ impl Context<'_> {
                 format!("Dies out at generation {}.", self.medium.strong(brief(&settling.generation))),
             ),
             Fate::Settles(settling) => ("settles", self.settling_in_words(settling)),
-            Fate::Grows { cells, period } => (
+            Fate::Grows { cells, period, on_average } => (
                 "grows",
-                format!(
-                    "Grows for ever, by {} every {}. This is proved.",
-                    counted(cells, "cell"),
-                    counted(period, "generation")
-                ),
+                format!("Grows for ever, by {}. This is proved.", spell_gain(cells, period, *on_average)),
             ),
             Fate::Unknown { generation } => {
                 let growth = self.medium.inline_code("growth");
@@ -96,7 +94,7 @@ impl Context<'_> {
         };
         if settling.unsorted_cells.bits() > 0 {
             text += &format!(
-                "\nThat leaves {} that would not be periodic without the edges.",
+                "\nThat leaves {} unsorted: they need the edges to be periodic, or are too many for a census.",
                 counted(&settling.unsorted_cells, "cell")
             );
         }
@@ -223,14 +221,9 @@ impl Context<'_> {
         let fitted = format!("This is fitted to {}, not proved.", counted(generations, "generation"));
         let (name, text) = match &law {
             Law::ProvedBounded => ("bounded", "The population is bounded. This is proved.".into()),
-            Law::ProvedLinear { cells, period } => (
-                "linear",
-                format!(
-                    "It gains {} every {}. This is proved.",
-                    counted(cells, "cell"),
-                    counted(period, "generation")
-                ),
-            ),
+            Law::ProvedLinear { cells, period, on_average } => {
+                ("linear", format!("It gains {}. This is proved.", spell_gain(cells, period, *on_average)))
+            }
             Law::Fitted { power: 0, factor } => {
                 ("bounded", format!("The population stays near {}. {fitted}", brief(factor.round())))
             }
@@ -260,7 +253,7 @@ impl Context<'_> {
             .field("law", name)
             .field("proved", matches!(law, Law::ProvedBounded | Law::ProvedLinear { .. }));
         Ok(match law {
-            Law::ProvedLinear { cells, period } => {
+            Law::ProvedLinear { cells, period, .. } => {
                 reply.field("cells", integer(cells)).field("period", integer(period))
             }
             Law::Fitted { power: 1, factor } => {
@@ -270,6 +263,11 @@ impl Context<'_> {
             _ => reply,
         })
     }
+}
+
+fn spell_gain(cells: &BigUint, period: &BigUint, on_average: bool) -> String {
+    let average = if on_average { ", on average" } else { "" };
+    format!("{} every {}{average}", counted(cells, "cell"), counted(period, "generation"))
 }
 
 /// A simple fraction that is all but equal to `factor`.

@@ -1,4 +1,4 @@
-//! What each command does. A command never prints: it returns a [`Reply`].
+//! What each command does. A command returns a [`Reply`]; what cannot wait for that goes through the host.
 
 mod ask;
 mod browse;

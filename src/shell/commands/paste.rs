@@ -20,7 +20,7 @@ pub fn opens_pattern(line: &str) -> bool {
 fn is_rle_data(line: &str) -> bool {
     let data = line.strip_suffix('!').unwrap_or(line);
     data.bytes().all(|byte| b"bo$0123456789".contains(&byte))
-        && data.contains(|c: char| c == '$' || c.is_ascii_digit())
+        && line.contains(|c: char| "$!".contains(c) || c.is_ascii_digit())
         && data.contains(['o', '$'])
 }
 

@@ -66,6 +66,7 @@ impl Context<'_> {
                 self.medium,
             )),
             Some((replace, path, extension)) => {
+                super::track::check_worth_writing(&path, outcome.as_ref().err())?;
                 write_file(&path, replace, |out| match extension.as_str() {
                     "svg" => chart.write_svg(colours, out),
                     "png" => chart.write_png(colours, out),

@@ -6,7 +6,7 @@ use super::Context;
 use super::inventory::{objects_json, objects_table};
 use super::load::plan_soup;
 use crate::analysis::{Condition, Effort, Search, Until, Verdict};
-use crate::error::{Result, invalid};
+use crate::error::{ErrorKind, Result, invalid};
 use crate::number::{brief, counted, parse_count};
 use crate::shell::arguments::{SearchArguments, UntilArguments};
 use crate::shell::reply::{Reply, integer};
@@ -45,6 +45,11 @@ impl Context<'_> {
         let mut passing = |world: &World| self.checkpoint_if_due(checkpointer.as_mut(), world);
         let mut seeker = Until::new(&start, &mut passing);
         let verdict = seeker.seek(&condition, Effort::usual_or(until.limit.generations), task);
+        if let Err(refusal) = &verdict
+            && refusal.kind() == ErrorKind::Invalid
+        {
+            return Err(refusal.clone());
+        }
         let world = seeker.world;
         let mut reply = self.finish_travel(world, verdict.clone().and(task.check()).err(), checkpointer);
         let remark = match verdict {

@@ -1,6 +1,7 @@
 //! `step`, `goto` and `back`, with their checkpoints.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use num_bigint::BigUint;
@@ -123,8 +124,10 @@ impl Context<'_> {
                 quoted(&path.to_string_lossy())
             ));
         }
+        let run = Arc::downgrade(&self.session.timeline.now.run);
         let is_ours = |known: PathBuf| {
-            self.current_run().file.as_ref() == Some(&known) || self.session.checkpoints.contains(&known)
+            self.current_run().file.as_ref() == Some(&known)
+                || self.session.checkpoints.get(&known).is_some_and(|maker| maker.ptr_eq(&run))
         };
         self.may_replace(&path, checkpoint.force || path.canonicalize().is_ok_and(is_ours))?;
         let (kind, interval) =
@@ -132,7 +135,7 @@ impl Context<'_> {
         let mut checkpointer =
             Checkpointer { path, kind, about: self.about_the_run(), interval, saved: None };
         checkpointer.save(world)?;
-        self.session.checkpoints.extend(checkpointer.path.canonicalize());
+        self.session.checkpoints.extend(checkpointer.path.canonicalize().map(|known| (known, run)));
         Ok(Some(checkpointer))
     }
 

@@ -1,6 +1,7 @@
 //! `track`: a record of each generation.
 
 use std::io::Write;
+use std::path::Path;
 
 use num_bigint::BigUint;
 use serde_json::{Value, json};
@@ -17,6 +18,16 @@ use crate::world::{Travel, World};
 
 /// The most rows or frames that one command lists.
 pub const MAX_ROWS: u64 = 100_000_000;
+
+/// A run that `stopped` early still leaves the rows that it has, but only Ctrl-C may put them in the
+/// place of an earlier file.
+pub(super) fn check_worth_writing(path: &Path, stopped: Option<&Error>) -> Result<()> {
+    match stopped {
+        Some(error) if error.kind() == ErrorKind::Io => Err(error.clone()),
+        Some(error) if error.kind() != ErrorKind::Interrupted && path.exists() => Err(error.clone()),
+        _ => Ok(()),
+    }
+}
 
 struct Row<'a> {
     world: &'a World,
@@ -93,9 +104,8 @@ impl Context<'_> {
                 context.add_to_list(&mut rows, || row.json())?;
                 Ok(out.write_all(row.csv().as_bytes())?)
             });
-            // A run that is cut short still leaves the rows that it has.
             stopped = outcome.err();
-            stopped.clone().filter(|error| error.kind() == ErrorKind::Io).map_or(Ok(()), Err)
+            check_worth_writing(&path, stopped.as_ref())
         })?;
         let name = printable(&file.to_string_lossy());
         Ok(self

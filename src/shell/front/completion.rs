@@ -116,6 +116,7 @@ fn paths(typed: &str) -> Vec<Pair> {
         name.starts_with(stem)
             && (stem.starts_with('.') || !name.starts_with('.'))
             && printable(name) == *name
+            && words::can_quote(&format!("{folder}{name}"))
     });
     let pair = |(name, is_folder): (String, bool)| {
         let display = if is_folder { name + "/" } else { name };

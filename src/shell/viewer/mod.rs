@@ -108,9 +108,7 @@ impl Line<'_> {
         let mut news = self.news.lock().unwrap_or_else(PoisonError::into_inner);
         let is_slow = news.busy_since.is_some_and(|since| since.elapsed() > SLOW_STEP);
         let progress = is_slow.then(|| (self.task.progress() * 100.0).floor() / 100.0);
-        let changed = news.frame.is_some()
-            || news.notice.is_some()
-            || std::mem::replace(&mut display.progress, progress) != progress;
+        let changed = news.frame.is_some() || news.notice.is_some() || display.progress != progress;
         display.progress = progress;
         display.running &= !std::mem::take(&mut news.paused_itself);
         display.notice = news.notice.take().or(display.notice.take());

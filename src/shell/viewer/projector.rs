@@ -208,7 +208,7 @@ impl<'a> Projector<'a> {
     /// Thins the trail from its old end, so that it reaches far back and is dense near the present.
     fn keep(&mut self, world: World) {
         self.trail.retain(|kept| kept.generation() < world.generation());
-        if world.universe().statistics().held_share > 0.3 {
+        if world.universe().is_short_of_memory() {
             self.trail.clear();
         }
         self.trail.push(world);
