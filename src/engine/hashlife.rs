@@ -26,7 +26,8 @@ impl Engine {
         report: &(dyn Fn(f64) + Sync),
     ) -> Result<Root, Halt> {
         let mut collections = 0;
-        let (mut work, layered) = (Work::default(), self.running == Algorithm::Streams);
+        let (mut work, layered) =
+            (Work::default(), self.store.allow_notes(self.running == Algorithm::Streams));
         loop {
             let mut pins = Vec::new();
             if let Ok((start, plan)) = prepare(&mut self.store, root, generations) {

@@ -65,8 +65,8 @@ impl Engine {
         task: &Task,
     ) -> Result<(), Halt> {
         let outcome = self.advance_within_edges(journey, rule, edges, patience, task);
-        // Flows borrow the memory that is kept back for walks.
         self.flows = None;
+        self.store.allow_notes(false);
         outcome
     }
 

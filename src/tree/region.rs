@@ -103,13 +103,14 @@ impl<T: Plain> Region<T> {
 
     #[inline]
     pub fn view(&self) -> View<'_, T> {
-        View { start: self.start, items: PhantomData }
+        View { start: self.start, len: self.len, items: PhantomData }
     }
 }
 
-/// The start of a region, which a loop can keep in a register.
+/// The place of a region, which a loop can keep in a register.
 pub struct View<'a, T> {
     start: *const T,
+    len: usize,
     items: PhantomData<&'a T>,
 }
 
@@ -118,6 +119,7 @@ impl<'a, T> View<'a, T> {
     /// The index must be below the region's length.
     #[inline]
     pub unsafe fn get_unchecked(&self, index: usize) -> &'a T {
+        debug_assert!(index < self.len);
         // SAFETY: the caller keeps the index in bounds, and any bytes are a valid `T`.
         unsafe { &*self.start.add(index) }
     }

@@ -53,7 +53,19 @@ impl Store {
     /// The bytes that the nodes may take: the budget's share, unless ids would run out first.
     fn allowance(&self) -> usize {
         let ids_run_out = Slots::MAX.branches.saturating_mul(Table::<Branch>::BYTES_PER_SLOT);
-        self.budget.node_bytes().min(ids_run_out)
+        let bytes = self.budget.node_bytes().min(ids_run_out);
+        // A note is a seventh of a branch's slot.
+        if self.has_notes { bytes - bytes / 8 } else { bytes }
+    }
+
+    /// Sets memory aside for [`Notes`](super::Notes), or takes it back. It may collect.
+    /// False if none is set aside now.
+    pub fn allow_notes(&mut self, wanted: bool) -> bool {
+        let had_notes = std::mem::replace(&mut self.has_notes, wanted);
+        if wanted && !had_notes && self.capacity().bytes() > self.allowance() {
+            self.has_notes = self.collect_keeping(&[]).is_ok();
+        }
+        self.has_notes
     }
 
     /// The bytes of the budget that no node takes.

@@ -28,6 +28,7 @@ pub struct Store {
     /// The bytes that the roots alone led to at the last collection.
     pub(super) held_bytes: usize,
     pub(super) collections: u64,
+    pub(super) has_notes: bool,
 }
 
 /// A counted handle that keeps a tree alive, and follows it through collections.
@@ -49,6 +50,7 @@ impl Store {
             survivors: Slots::default(),
             held_bytes: 0,
             collections: 0,
+            has_notes: false,
         })
     }
 
