@@ -48,6 +48,12 @@ pub fn strip_prefix_ignoring_case<'a>(text: &'a str, prefix: &str) -> Option<&'a
     head.eq_ignore_ascii_case(prefix).then_some(rest)
 }
 
+/// `text` in lines that fit a terminal of so many `columns`, and are not too long to read.
+pub fn wrap(text: &str, columns: usize, indent: &str) -> String {
+    let options = textwrap::Options::new(columns.clamp(30, 100) - 1).subsequent_indent(indent);
+    textwrap::fill(text, options.break_words(false).word_splitter(textwrap::WordSplitter::NoHyphenation))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

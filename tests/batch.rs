@@ -228,3 +228,9 @@ fn questions_reach_past_machine_words() {
     let census = sandbox.last("rule B3/S23:T30,0; place glider 0 0; step 1e30; census");
     assert_eq!(census["objects"][0]["name"], "glider");
 }
+
+#[test]
+fn advice_to_look_further_names_a_further_limit() {
+    let said = Sandbox::new().run(&["-c", "load glider; place block -1e9 -1e9; fate --limit 5e7"], "").stdout;
+    assert!(said.contains("1e9`"), "{said}");
+}

@@ -204,3 +204,11 @@ fn no_color_is_honoured() {
         );
     }
 }
+
+#[test]
+fn a_ship_that_leaves_the_picture_is_followed() {
+    let sandbox = Sandbox::new();
+    let mut terminal = Terminal::open(&sandbox);
+    terminal.press("load lwss; play --step 40\r");
+    terminal.wait_for("following");
+}

@@ -319,7 +319,7 @@ mod tests {
             let gun =
                 Emitter { velocity, output: part.into_iter().collect(), laps: 1, core: Vec::new(), age: 0 };
             let growth = Growth { emitters: vec![gun], ash: Vec::new() };
-            assert_eq!((growth.rate(), growth.gains_evenly()), ((21u8.into(), 120u8.into()), false));
+            assert_eq!((growth.rate(), growth.output_pulses()), ((21u8.into(), 120u8.into()), true));
         }
     }
 }

@@ -103,7 +103,7 @@ impl Fate {
             Finding::Periodic(period) => Self::Settles(settling_of(&inquiry.cycle(period, task)?, task)?),
             Finding::Grows(growth) => {
                 let (cells, period) = growth.rate();
-                Self::Grows { cells, period, on_average: !growth.gains_evenly() }
+                Self::Grows { cells, period, on_average: growth.output_pulses() }
             }
             Finding::Unknown => Self::Unknown { generation: inquiry.last().generation().clone() },
         })
@@ -117,6 +117,12 @@ impl Growth {
         self.emitters
             .iter()
             .all(|emitter| population_range(&emitter.output).is_some_and(|(least, most)| least == most))
+    }
+
+    /// Whether any part of the output has more cells in one phase than in another.
+    pub fn output_pulses(&self) -> bool {
+        let mut parts = self.emitters.iter().flat_map(|emitter| &emitter.output);
+        parts.any(|part| part.shape.phases.iter().any(|cells| cells.len() != part.population_at(0)))
     }
 
     /// The cells that all the emitters add, on average, in their shortest common period, and that

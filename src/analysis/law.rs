@@ -33,9 +33,9 @@ pub enum Law {
         power: i32,
         factor: f64,
     },
-    /// No such law fits. Over the last samples the population went roughly as t to this power.
+    /// No such law fits. Over the last samples the population went roughly as t to this power, if it only rose.
     Other {
-        power: f64,
+        power: Option<f64>,
     },
     Unknown,
 }
@@ -46,7 +46,7 @@ impl Law {
         if world.edges().is_some_and(|edges| edges.width > 0 && edges.height > 0) {
             return Ok((Self::ProvedBounded, 0));
         }
-        let (mut inquiry, lab, effort) = (Inquiry::new(world)?, &mut Lab::new(world.rule()), effort.halved());
+        let (mut inquiry, lab) = (Inquiry::new(world)?, &mut Lab::new(world.rule()));
         let finding = effort.spend(world, task, |task| {
             inquiry.pursue(effort.generations().min(FITTING_HORIZON), lab, task)
         })?;
@@ -55,14 +55,15 @@ impl Law {
             Finding::Dead | Finding::Ash(_) | Finding::Periodic(_) => return Ok((Self::ProvedBounded, age)),
             Finding::Grows(growth) => {
                 let (cells, period) = growth.rate();
-                return Ok((Self::ProvedLinear { cells, period, on_average: !growth.gains_evenly() }, age));
+                return Ok((Self::ProvedLinear { cells, period, on_average: growth.output_pulses() }, age));
             }
+            Finding::Unknown if task.is_cancelled() => return Ok((Self::Unknown, age)),
             Finding::Unknown => drop(inquiry),
         }
         // Uneven times, since many patterns look regular at powers of two.
         let (mut samples, mut later, mut time) = (Vec::new(), world.clone(), 0);
         let horizon = effort.generations().min(FITTING_HORIZON);
-        effort.spend(world, task, |task| {
+        effort.halved().spend(world, task, |task| {
             while time < horizon {
                 let stride = ((time / 32 * 19).max(37)).min(horizon - time);
                 later = later.after(stride, task)?;
@@ -90,6 +91,10 @@ fn fit(samples: &[(f64, f64)]) -> Law {
     };
     match (0..=2).find(fits) {
         Some(power) => Law::Fitted { power, factor: last.1 / last.0.powi(power) },
-        None => Law::Other { power: (last.1.max(1.0) / first.1.max(1.0)).ln() / (last.0 / first.0).ln() },
+        None => Law::Other {
+            power: samples
+                .is_sorted_by_key(|sample| sample.1)
+                .then(|| (last.1.max(1.0) / first.1.max(1.0)).ln() / (last.0 / first.0).ln()),
+        },
     }
 }

@@ -19,6 +19,7 @@ mod until;
 pub use census::Census;
 pub use fate::{Fate, Settling};
 pub use identify::{Identity, Mystery};
+pub use inquiry::HORIZON;
 pub use law::Law;
 pub use objects::{Object, name_of};
 pub use search::Search;
@@ -64,7 +65,7 @@ impl Effort {
     }
 
     fn generations(self) -> u64 {
-        if let Self::Generations(limit) = self { limit } else { inquiry::HORIZON }
+        if let Self::Generations(limit) = self { limit } else { HORIZON }
     }
 
     fn meter(self, task: &Task) -> Task {

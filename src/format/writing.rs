@@ -121,7 +121,7 @@ impl FileType {
         });
         let unknown = || {
             invalid!(
-                "{} names no format; end it in .rle, .mc, .cells or .lif, or give --format",
+                "{} names no format; end it in .rle, .mc, .cells or .lif, give --format, or `export` a picture",
                 quoted(&path.to_string_lossy())
             )
         };

@@ -188,7 +188,7 @@ pub struct Placement {
     #[command(flatten)]
     pub corner: Place,
     /// Turn it clockwise first
-    #[arg(long, value_name = "DEGREES")]
+    #[arg(long, value_name = "DEGREES", allow_hyphen_values = true)]
     pub rotate: Option<Turn>,
     /// Mirror it, after any turn
     #[arg(long, value_name = "AXIS", ignore_case = true)]

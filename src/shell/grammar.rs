@@ -211,6 +211,7 @@ pub enum Command {
     #[command(after_help = "Example:\n  rotate 90")]
     Rotate {
         /// The angle
+        #[arg(allow_hyphen_values = true)]
         degrees: Turn,
     },
     /// Mirror everything within its bounds

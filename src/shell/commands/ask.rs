@@ -4,10 +4,13 @@ use num_bigint::BigUint;
 
 use super::Context;
 use super::inventory::{objects_in_words, objects_json, objects_table};
-use crate::analysis::{Census, Effort, Fate, Identity, Law, Mystery, Settling, name_of};
+use crate::analysis::{Census, Effort, Fate, HORIZON, Identity, Law, Mystery, Settling, name_of};
 use crate::error::Result;
 use crate::number::{brief, counted};
 use crate::shell::reply::{Reply, integer};
+
+/// A longer apgcode would crowd out the answer.
+const MAX_SHOWN_CODE: usize = 400;
 
 impl Context<'_> {
     /// A reply that says `text`, with each of `fields` null until it is set. It is marked if Ctrl-C cut it short.
@@ -18,10 +21,18 @@ impl Context<'_> {
             .failed(self.task.check().err())
     }
 
-    fn further(&self, command: &str) -> String {
+    /// What to do about an answer that is not known after so many `generations`.
+    fn further(&self, command: &str, generations: &BigUint) -> String {
+        if self.task.is_cancelled() {
+            return "It was stopped there.".into();
+        }
+        if *generations >= HORIZON.into() {
+            return "No question looks further.".into();
+        }
+        let exponent = (generations.to_string().len() + 1).max(7);
         format!(
             "To look further, give a number of generations, as in {}.",
-            self.medium.inline_code(format!("{command} --limit 1e7"))
+            self.medium.inline_code(format!("{command} --limit 1e{exponent}"))
         )
     }
 
@@ -48,7 +59,7 @@ impl Context<'_> {
                     format!(
                         "Not known: nothing was proved by generation {}. {} {growth} may still fit a law to it.",
                         brief(generation),
-                        self.further("fate")
+                        self.further("fate", &(generation - start.generation()))
                     ),
                 )
             }
@@ -86,7 +97,12 @@ impl Context<'_> {
             .period
             .filter(|&period| is_bounded && period > 1)
             .map(|period| format!(", and repeats every {}", counted(period, "generation")));
-        let mut text = format!("Settles at generation {when} with {cells}{}", cycle.unwrap_or_default());
+        let is_old_news =
+            settling.generation.bits() > 0 && settling.generation == *self.current_run().start.generation();
+        let mut text = match is_old_news {
+            true => format!("Already settled at generation {when}, where this run starts, with {cells}"),
+            false => format!("Settles at generation {when} with {cells}"),
+        } + &cycle.unwrap_or_default();
         text += &if settling.objects.is_empty() {
             ".".into()
         } else {
@@ -153,8 +169,8 @@ impl Context<'_> {
                     ),
                     Mystery::NotBy(generation) => format!(
                         "Not known: it was not seen to repeat by generation {}. {}",
-                        brief(generation),
-                        self.further("identify")
+                        brief(&generation),
+                        self.further("identify", &(&generation - self.world().generation()))
                     ),
                 };
                 return Ok(self.answer(&text, &fields).field("kind", "unknown"));
@@ -212,7 +228,13 @@ impl Context<'_> {
                 details.modulus
             );
         }
-        text + &code.map(|code| format!("\nApgcode: {code}")).unwrap_or_default()
+        match code {
+            Some(code) if code.len() > MAX_SHOWN_CODE => {
+                text + &format!("\nApgcode: {code:.40}... (--json gives all of it)")
+            }
+            Some(code) => text + &format!("\nApgcode: {code}"),
+            None => text,
+        }
     }
 
     pub(super) fn growth(&mut self, limit: Option<u64>) -> Result<Reply> {
@@ -233,7 +255,10 @@ impl Context<'_> {
             Law::Fitted { factor, .. } => {
                 ("quadratic", format!("It grows as {}. {fitted}", times(*factor, "t²")))
             }
-            Law::Other { power } => (
+            Law::Other { power: None } => {
+                ("other", format!("It follows no simple law, but rises and falls. {fitted}"))
+            }
+            Law::Other { power: Some(power) } => (
                 "other",
                 format!(
                     "It follows no simple law; lately it has gone very roughly as t^{power:.1}. {fitted}"
@@ -242,9 +267,9 @@ impl Context<'_> {
             Law::Unknown => (
                 "unknown",
                 format!(
-                    "Not known: it could be followed for only {}. {}",
+                    "Not known: it was followed for only {}. {}",
                     counted(generations, "generation"),
-                    self.further("growth")
+                    self.further("growth", &generations.into())
                 ),
             ),
         };

@@ -60,7 +60,7 @@ impl Context<'_> {
             .lines(GROUPS.iter().map(group))
             .line("\nTry:")
             .lines(FIRST_STEPS.iter().map(first_step))
-            .line("\nTab completes, Ctrl-R searches what you typed before, and Ctrl-C stops a command.")
+            .line("\nTab completes, Ctrl-R searches what you typed, and Ctrl-C stops a command.")
     }
 
     fn explain(&self, command: &clap::Command) -> Reply {

@@ -127,8 +127,15 @@ impl Context<'_> {
         };
         let rule =
             (world.rule() != before.rule()).then(|| format!("The rule is now {}.", spell_rule(&world)));
-        let edges =
-            (world.edges() != before.edges()).then(|| format!("The world is now: {}.", spell_edges(&world)));
+        let edges = if world.edges() != before.edges() {
+            Some(format!("The world is now: {}.", spell_edges(&world)))
+        } else {
+            let way_out = self.medium.inline_code("world infinite");
+            world
+                .edges()
+                .filter(|_| found.is_loose)
+                .map(|edges| format!("It is in the {}; {way_out} removes the edges.", edges.describe()))
+        };
         Ok(self
             .report(format!("Loaded {}: {}{size}{when}.", self.medium.strong(title), self.cells()))
             .lines(rule)

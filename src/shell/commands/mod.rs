@@ -37,7 +37,7 @@ use crate::geometry::{Point, Rect};
 use crate::number::{brief, counted};
 use crate::render::Medium;
 use crate::task::Task;
-use crate::text::{printable, quoted};
+use crate::text::{printable, quoted, wrap};
 use crate::world::World;
 
 /// Everything that one command works with.
@@ -166,14 +166,7 @@ impl<'a> Context<'a> {
 
     /// `text` broken into lines that fit the screen.
     fn wrapped(&self, text: &str, indent: &str) -> String {
-        let width = self.host.screen().0.clamp(30, 100) - 1;
-        textwrap::fill(
-            text,
-            textwrap::Options::new(width)
-                .subsequent_indent(indent)
-                .break_words(false)
-                .word_splitter(textwrap::WordSplitter::NoHyphenation),
-        )
+        wrap(text, self.host.screen().0, indent)
     }
 
     /// Fails if `place` is outside a bounded world.

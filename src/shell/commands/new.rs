@@ -89,8 +89,12 @@ impl Context<'_> {
         };
         let seeded = seed.map(|seed| format!(", from seed {seed}")).unwrap_or_default();
         let summary = format!("A new {} with {}{seeded}.", spell_edges(self.world()), self.cells());
-        let reply =
-            if self.offer_to_play(&summary)? { self.play(&Play::default())? } else { self.report(summary) };
+        let reply = if self.offer_to_play(&summary)? {
+            self.typed = "play";
+            self.play(&Play::default())?
+        } else {
+            self.report(summary)
+        };
         Ok(reply.field("seed", seed.map(integer)))
     }
 

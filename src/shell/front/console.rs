@@ -12,6 +12,7 @@ use super::signals::Signals;
 use crate::error::{Error, Result, invalid};
 use crate::render::Medium;
 use crate::shell::host::Host;
+use crate::text::wrap;
 
 pub enum Input {
     Script(Script),
@@ -79,6 +80,7 @@ impl Host for Console {
     }
 
     fn alert(&mut self, line: &str) {
+        let line = if self.is_interactive() { &wrap(line, self.screen().0, "") } else { line };
         // If standard error is closed, there is nobody to tell.
         let _ = self.progress.aside(|| writeln!(io::stderr(), "{line}"));
     }

@@ -120,6 +120,10 @@ impl Camera {
     }
 
     pub fn view(&mut self, world: &World) -> Result<(Viewport, Dots)> {
+        // Rather than show nothing, go after a pattern that has left the picture by itself.
+        let seen = framing::around(&self.centre, self.zoom.clone(), self.size()).area();
+        self.following |=
+            self.untouched && world.bounds().is_some_and(|bounds| bounds.intersection(&seen).is_none());
         if self.following
             && let Some(bounds) = framing::main_body(world, self.size())?.bounds()
         {
