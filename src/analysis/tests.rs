@@ -243,3 +243,13 @@ fn every_near_pair_is_found() {
     let pairs = (0..300).flat_map(|b| (0..b).map(move |a| (a, b)));
     assert_eq!(found, pairs.filter(|&(a, b)| spans[a].grown(5).meets(spans[b])).collect());
 }
+
+#[test]
+fn the_rim_of_a_narrow_world_counts_as_work() {
+    let tube = Dice::new(1).grid(crate::rule::Rule::life(), Edges::parse("T3000,20").unwrap(), 0);
+    let (world, task) = (world_of(&universe(), &tube), Task::default().metered(1 << 30));
+    world.universe().reproducibly(|| world.after(512u32, &task)).unwrap();
+    let (charged, results) = ((1 << 30) - task.fuel(), world.universe().statistics().cache_misses);
+    // A result is charged at most three units.
+    assert!(charged > 3 * results + 32 * 100, "{charged} for {results}");
+}

@@ -253,7 +253,13 @@ impl Engine {
         let (before, part) = (ratio(&journey.done, &journey.total), ratio(&stride, &journey.total));
         let report = |fraction: f64| task.report(before + part * fraction);
         let outcome = match edges {
-            Some(edges) => self.leap_within(edges, &journey.root, bounds, &stride, task, &report),
+            Some(edges) => {
+                // In a long, narrow world, making the rim is most of the work.
+                let look_ups = self.store.single_look_ups();
+                let outcome = self.leap_within(edges, &journey.root, bounds, &stride, task, &report);
+                task.charge((self.store.single_look_ups() - look_ups) as usize / 2);
+                outcome
+            }
             None => self.leap(&journey.root, &stride, task, &report),
         };
         let shorter = |halvings: u64| BigUint::from(1u8) << (stride.bits() - 1).saturating_sub(halvings);

@@ -29,6 +29,7 @@ pub struct Store {
     pub(super) held_bytes: usize,
     pub(super) collections: u64,
     pub(super) has_notes: bool,
+    single_look_ups: u64,
 }
 
 /// A counted handle that keeps a tree alive, and follows it through collections.
@@ -51,6 +52,7 @@ impl Store {
             held_bytes: 0,
             collections: 0,
             has_notes: false,
+            single_look_ups: 0,
         })
     }
 
@@ -77,6 +79,11 @@ impl Store {
 
     pub fn collections(&self) -> u64 {
         self.collections
+    }
+
+    /// The calls of [`Store::join`] and [`Store::add_leaf`] so far: a measure of the work of walks.
+    pub fn single_look_ups(&self) -> u64 {
+        self.single_look_ups
     }
 
     pub fn hold(&mut self, tree: Tree) -> Root {
@@ -145,6 +152,7 @@ impl Store {
 
     /// The branch with these children. The store grows if need be, but never collects.
     pub fn join(&mut self, children: Quad) -> Result<Id, Full> {
+        self.single_look_ups += 1;
         loop {
             let slot = self.branches.writer(1).intern(&children);
             match slot {
@@ -156,6 +164,7 @@ impl Store {
 
     /// The leaf with these cells. The store grows if need be, but never collects.
     pub fn add_leaf(&mut self, leaf: &Leaf) -> Result<Id, Full> {
+        self.single_look_ups += 1;
         loop {
             let slot = self.leaves.writer(1).intern(leaf);
             match slot {
