@@ -183,7 +183,7 @@ impl Decoder<'_> {
     fn feed(&mut self, text: &[u8]) -> (usize, Built<()>) {
         let mut used = 0;
         while used < text.len() && self.mode != Mode::Ended {
-            if self.mode == Mode::Runs {
+            if self.mode == Mode::Runs && matches!(text[used], b'0'..=b'9' | b'b' | b'o') {
                 match self.feed_common(&text[used..]) {
                     Ok(count) if count > 0 => {
                         used += count;
