@@ -9,7 +9,7 @@ use super::{Algorithm, Engine, Halt};
 use crate::task::Task;
 use crate::tree::{Combination, Full, Notes, Root, Store, Tree};
 
-/// Waking the pool takes about as long as this many results do.
+/// Starting the pool takes about as long as this many results do.
 const RESULTS_WORTH_THREADS: u64 = 1000;
 
 /// So many collections in one stride mean that it is thrashing, and a shorter one may do better.
@@ -31,11 +31,12 @@ impl Engine {
         loop {
             let mut pins = Vec::new();
             if let Ok((start, plan)) = prepare(&mut self.store, root, generations) {
-                let pool = if self.last_work.results.max(work.results) >= RESULTS_WORTH_THREADS {
-                    self.pool()
-                } else {
-                    None
-                };
+                // The pool also shares the rebuilding of an index, even when the recursion does without it.
+                let guide = if work.results > self.last_work.results { work } else { self.last_work };
+                let pool = (guide.results >= RESULTS_WORTH_THREADS)
+                    .then(|| self.pool())
+                    .flatten()
+                    .filter(|_| guide.suits_threads());
                 // Without memory for the flows, one layer gives the same result.
                 let earlier = self.flows.take();
                 self.flows = layered.then(|| Notes::new(&self.store, earlier).ok()).flatten();

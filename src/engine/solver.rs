@@ -22,6 +22,9 @@ const MAX_BATCH: usize = 256;
 /// A shorter list is done before another thread could start on half of it.
 const MIN_SHARED_BATCH: usize = 64;
 
+/// Waking a thread, and being woken by it, takes about as long as this many results do.
+const RESULTS_WORTH_A_THREAD: u64 = 500;
+
 /// Progress is shared out down the recursion in these units, until a share is too small to see.
 const WHOLE_SHARE: u64 = 1 << 40;
 const SMALLEST_SHARE: u64 = WHOLE_SHARE >> 12;
@@ -105,9 +108,12 @@ impl<'a> Solver<'a> {
                 .map(|()| [frame.answers.results[0], Id::EMPTY])
         };
         let mut trace = worker.trace;
+        // Only the first worker sees where sharing starts, so it speaks for all.
+        let shareable = trace.work.shareable as f64 / trace.work.results.max(1) as f64;
         for other in self.idle.into_iter().flat_map(|idle| idle.into_inner().unwrap_or_default()) {
             trace.absorb(other.trace);
         }
+        trace.work.shareable = (shareable * trace.work.results as f64) as u64;
         (outcome.map(|roots| roots.map(|root| Tree { root, level: tree.level - 1 })), trace)
     }
 
@@ -146,11 +152,32 @@ impl<'a> Solver<'a> {
             self.add_progress(share);
             return Ok(());
         }
-        self.solve(worker, unsolved, goal, share)?;
+        if unsolved.len() < MIN_SHARED_BATCH || worker.is_beneath_long_list {
+            self.solve(worker, unsolved, goal, share)?;
+        } else {
+            self.solve_long_list(worker, unsolved, goal, share)?;
+        }
         for &(place, source) in waiting {
             results[place as usize] = unsolved[source as usize];
         }
         Ok(())
+    }
+
+    /// Like [`Solver::solve`], and notes whether there was enough to do for more threads.
+    fn solve_long_list(
+        &self,
+        worker: &mut Worker<'a>,
+        nodes: &mut [Id],
+        goal: Goal,
+        share: u64,
+    ) -> Result<(), Stopped> {
+        let before = worker.trace.work.results;
+        worker.is_beneath_long_list = true;
+        let outcome = self.solve(worker, nodes, goal, share);
+        worker.is_beneath_long_list = false;
+        let results = worker.trace.work.results - before;
+        worker.trace.work.shareable += if results >= RESULTS_WORTH_A_THREAD { results } else { 0 };
+        outcome
     }
 
     /// Replaces each of `nodes`, which are distinct, by its result, and remembers it.
@@ -219,7 +246,8 @@ impl<'a> Solver<'a> {
         let idle = &self.idle[rayon::current_thread_index().unwrap_or(0)];
         let idle = || idle.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
         let spare = idle().pop();
-        let mut worker = spare.unwrap_or_else(|| Worker::new(self.store, self.kernel));
+        let mut worker = spare
+            .unwrap_or_else(|| Worker { is_beneath_long_list: true, ..Worker::new(self.store, self.kernel) });
         let outcome = job(&mut worker);
         idle().push(worker);
         outcome

@@ -32,13 +32,21 @@ pub struct Work {
     pub blocks: u64,
     /// Those that were two layers passing each other.
     pub passings: u64,
+    /// Those that lay beneath a list long enough to share, with enough work to wake a thread for.
+    pub shareable: u64,
 }
 
 impl Work {
+    /// Whether threads would gain more on work like this than waking them costs.
+    pub fn suits_threads(&self) -> bool {
+        self.shareable > self.results / 5
+    }
+
     pub fn add(&mut self, other: Work) {
         self.results += other.results;
         self.blocks += other.blocks;
         self.passings += other.passings;
+        self.shareable += other.shareable;
     }
 }
 
@@ -51,6 +59,7 @@ pub struct Worker<'a> {
     pub results: Vec<Id>,
     pub stepper: BlockStepper<'a>,
     pub trace: Trace,
+    pub is_beneath_long_list: bool,
 }
 
 impl<'a> Worker<'a> {
@@ -62,6 +71,7 @@ impl<'a> Worker<'a> {
             results: Vec::new(),
             stepper: BlockStepper::new(store, kernel),
             trace: Trace::default(),
+            is_beneath_long_list: false,
         }
     }
 }
