@@ -31,7 +31,7 @@ impl Sorting {
     pub fn new(cells: &[Cell], lab: &mut Lab, max_period: usize, task: &Task) -> Result<Self> {
         let mut sorting = Self::default();
         task.charge(cells.len() / 4);
-        for cluster in cells::clusters(cells) {
+        for cluster in cells::clusters(cells, lab.rule.neighbourhood()) {
             match lab.part(&cluster, COMMON_PERIOD, task)? {
                 Some(part) => sorting.parts.push(part),
                 None => sorting.restless.push(cluster),

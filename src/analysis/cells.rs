@@ -5,7 +5,7 @@ use num_traits::ToPrimitive;
 
 use crate::error::Result;
 use crate::geometry::{Point, Rect};
-use crate::rule::Rule;
+use crate::rule::{Neighbourhood, Rule};
 use crate::tree::{Builder, Full};
 use crate::world::World;
 
@@ -174,14 +174,16 @@ impl Groups {
     }
 }
 
-/// Splits sorted cells into clusters, none within [`REACH`] of another.
-pub fn clusters(cells: &[Cell]) -> Vec<Vec<Cell>> {
+/// Splits sorted cells into clusters, none within [`REACH`] steps of another.
+pub fn clusters(cells: &[Cell], neighbourhood: Neighbourhood) -> Vec<Vec<Cell>> {
     let (mut groups, mut cursors) = (Groups::new(cells.len()), [0; REACH as usize + 1]);
     for (member, &(x, y)) in cells.iter().enumerate() {
         for (dx, cursor) in (0..).zip(&mut cursors) {
             *cursor += cells[*cursor..].iter().take_while(|&&other| other < (x + dx, y - REACH)).count();
             for other in (*cursor..cells.len()).take_while(|&other| cells[other] <= (x + dx, y + REACH)) {
-                groups.join(member, other);
+                if neighbourhood.distance((dx, cells[other].1 - y)) <= REACH {
+                    groups.join(member, other);
+                }
             }
         }
     }

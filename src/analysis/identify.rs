@@ -6,7 +6,7 @@ use num_integer::Integer;
 use num_traits::ToPrimitive;
 
 use super::ash::common_period;
-use super::cells::{self, Cell, Span, minus, scaled};
+use super::cells::{self, Cell, Span, scaled};
 use super::cycle::{Cycle, first_where};
 use super::emitter::Growth;
 use super::inquiry::{Finding, Inquiry};
@@ -15,7 +15,7 @@ use super::part::{Lab, Part};
 use super::{Effort, unless_spent};
 use crate::error::Result;
 use crate::geometry::Point;
-use crate::rule::{Rule, Surface};
+use crate::rule::{LatticeSymmetry, Rule, Surface};
 use crate::task::Task;
 use crate::world::World;
 
@@ -246,14 +246,6 @@ fn cornered(cells: impl Iterator<Item = Cell>) -> Vec<Cell> {
 }
 
 fn images(cells: &[Cell], rule: &Rule) -> Vec<Vec<Cell>> {
-    let span = Span::of(cells);
-    let size = minus(span.max, span.min);
-    let turn = |orientation: crate::geometry::Orientation| {
-        cornered(cells.iter().map(|&cell| {
-            let (x, y) = minus(cell, span.min);
-            let (x, y) = orientation.apply((x as u64, y as u64), (size.0 as u64 + 1, size.1 as u64 + 1));
-            (x as i64, y as i64)
-        }))
-    };
-    rule.symmetries().into_iter().map(turn).collect()
+    let image = |symmetry: &LatticeSymmetry| cornered(cells.iter().map(|&cell| symmetry.apply(cell)));
+    rule.symmetries().iter().map(image).collect()
 }

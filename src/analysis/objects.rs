@@ -8,7 +8,7 @@ use std::rc::Rc;
 
 use ahash::AHashMap;
 
-use super::cells::{self, Cell, Groups, Span, around, plus};
+use super::cells::{self, Cell, Groups, Span, around, minus, plus};
 use super::part::{Part, Shape};
 use crate::format::apgcode;
 use crate::rule::Rule;
@@ -84,7 +84,7 @@ pub fn code_of(phases: &[Vec<Cell>], moves: bool, rule: &Rule) -> String {
     if phases.iter().any(|cells| Span::of(cells).longer_side() > MAX_CODED_SIDE) {
         return format!("ov_{prefix}");
     }
-    format!("x{prefix}_{}", apgcode::canonical_body(phases, &rule.symmetries()))
+    format!("x{prefix}_{}", apgcode::canonical_body(phases, rule.symmetries()))
 }
 
 /// Such as `s4`, `p2` or `q4`.
@@ -107,6 +107,7 @@ fn split(shape: &Shape, rule: &Rule) -> Vec<Rc<str>> {
     let near = |time: usize, cell: Cell| {
         around(cell)
             .enumerate()
+            .filter(|&(_, other)| rule.neighbourhood().distance(minus(other, cell)) <= 1)
             .filter_map(|(place, cell)| Some((place, *members.get(&(time, cell))?)))
             .collect::<Vec<_>>()
     };
@@ -135,7 +136,7 @@ fn split(shape: &Shape, rule: &Rule) -> Vec<Rc<str>> {
         loop {
             let next = cells::step(&phases[phases.len() - 1], rule);
             if phases.len() == period
-                || next.iter().copied().eq(cells::shifted(&phases[0], cells::minus(next[0], phases[0][0])))
+                || next.iter().copied().eq(cells::shifted(&phases[0], minus(next[0], phases[0][0])))
             {
                 return code_of(&phases, next != phases[0], rule).into();
             }

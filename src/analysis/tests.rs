@@ -253,3 +253,27 @@ fn the_rim_of_a_narrow_world_counts_as_work() {
     // A result is charged at most three units.
     assert!(charged > 3 * results + 32 * 100, "{charged} for {results}");
 }
+
+fn under(rule: &str, pattern: &str) -> World {
+    read(pattern).unwrap().with_rule(crate::rule::RuleString::parse(rule).unwrap().rule)
+}
+
+#[test]
+fn hexagonal_objects_are_the_same_under_all_twelve_symmetries() {
+    for code in ["xp2_3", "xp2_12"] {
+        assert_eq!(census(&under("B2/S34H", code)), [("xp2_3".to_owned(), 1)]);
+    }
+    let identity = Identity::of(&under("B2/S34H", "xp12_387"), Effort::usual_or(None), &Task::default());
+    assert_eq!(identity.unwrap().unwrap().details.unwrap().modulus, 4);
+}
+
+#[test]
+fn cells_touch_only_if_they_are_neighbours_in_the_rule() {
+    for (rule, pattern, objects) in
+        [("B3/S01H", "bo$o!", 2), ("B3/S01H", "o$bo!", 1), ("B3/S01V", "o$bo!", 2), ("B3/S01", "bo$o!", 1)]
+    {
+        assert_eq!(census(&under(rule, pattern))[0].1, objects, "{pattern} under {rule}");
+    }
+    // The domino dies, and shares no neighbour with the cell that lasts.
+    assert_eq!(census(&under("B3/S0H", "2b2o2$o!")), [("xs1_1".to_owned(), 1), ("active".to_owned(), 2)]);
+}

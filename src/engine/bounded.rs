@@ -20,7 +20,7 @@ pub const NARROWEST_RIM: i64 = 16;
 /// Whether the images of a world evolve as the world does. If not, they last for one generation.
 pub fn images_keep_up(edges: &Edges, rule: &Rule) -> bool {
     matches!(edges.surface, Surface::Plane | Surface::Torus { .. })
-        || edges.orientations().into_iter().all(|orientation| rule.symmetries().contains(&orientation))
+        || edges.orientations().into_iter().all(|orientation| rule.is_symmetric_under(orientation))
 }
 
 /// The longest stride to take from cells within `bounds`, if there is any limit.

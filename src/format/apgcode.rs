@@ -6,7 +6,8 @@ use super::recognise::untagged;
 use super::source::Source;
 use super::{Reading, Standing};
 use crate::error::{Result, invalid};
-use crate::geometry::{Orientation, Point};
+use crate::geometry::Point;
+use crate::rule::LatticeSymmetry;
 use crate::text::quoted;
 use crate::tree::{Builder, Full, Store, Tree};
 use crate::world::Built;
@@ -92,24 +93,19 @@ pub fn decode(code: &str) -> Result<Vec<(u64, u64)>> {
     }
 }
 
-/// The shortest, and then the first, of the codes of every phase in every orientation. No prefix.
-pub fn canonical_body(phases: &[Vec<(i64, i64)>], orientations: &[Orientation]) -> String {
-    let codes = phases
-        .iter()
-        .flat_map(|cells| orientations.iter().map(move |&orientation| encode(cells, orientation)));
+/// The shortest, and then the first, of the codes of every phase under every symmetry. No prefix.
+pub fn canonical_body(phases: &[Vec<(i64, i64)>], symmetries: &[LatticeSymmetry]) -> String {
+    let codes = phases.iter().flat_map(|cells| {
+        symmetries.iter().map(|symmetry| encode(cells.iter().map(|&cell| symmetry.apply(cell))))
+    });
     codes.min_by(|a, b| (a.len(), a).cmp(&(b.len(), b))).unwrap_or_default()
 }
 
-fn encode(cells: &[(i64, i64)], orientation: Orientation) -> String {
-    let span = |axis: fn(&(i64, i64)) -> i64| {
-        let first = cells.iter().map(axis).min().unwrap_or(0);
-        (first, cells.iter().map(axis).max().unwrap_or(0).abs_diff(first) + 1)
-    };
-    let ((left, width), (top, height)) = (span(|cell| cell.0), span(|cell| cell.1));
+fn encode(cells: impl Iterator<Item = (i64, i64)> + Clone) -> String {
+    let (left, top) =
+        cells.clone().fold((i64::MAX, i64::MAX), |(left, top), (x, y)| (left.min(x), top.min(y)));
     let mut columns: BTreeMap<(u64, u64), u64> = BTreeMap::new();
-    for (x, y) in
-        cells.iter().map(|&(x, y)| orientation.apply((x.abs_diff(left), y.abs_diff(top)), (width, height)))
-    {
+    for (x, y) in cells.map(|(x, y)| (x.abs_diff(left), y.abs_diff(top))) {
         *columns.entry((y / STRIP, x)).or_default() |= 1 << (y % STRIP);
     }
     let digit = |value: u64| char::from_digit(value as u32, 36).unwrap_or('0');

@@ -1,7 +1,7 @@
 //! The innermost loop: generations of strips that lie side by side in vectors.
 
 use super::lanes::Lanes;
-use super::logic::{Logic, advance_life};
+use super::logic::{Logic, advance_by_table, advance_life};
 
 /// `N` strips side by side. Each generation leaves one row fewer at the top and at the bottom.
 pub struct Job<'a, const N: usize> {
@@ -30,6 +30,7 @@ impl<const N: usize> Job<'_, N> {
                 Logic::Compiled(routine) => routine.advance(rows, self.scratch),
                 Logic::Totalistic(polynomial) => polynomial.advance(rows),
                 Logic::Circuit(circuit) => circuit.advance(rows, self.scratch),
+                Logic::Table(table) => advance_by_table(table, rows),
             }
             for (row, &wall) in rows.iter_mut().zip(self.walls.map_or(&[][..], |walls| &walls[margin..])) {
                 *row = *row & !wall;

@@ -7,7 +7,7 @@ use super::compiler::Routine;
 use super::lanes::Lanes;
 use super::simd::Simd;
 use super::synthesis::gates_for;
-use crate::rule::{CENTRE, MOORE, Rule, Table};
+use crate::rule::{CENTRE, MOORE, Table};
 
 pub enum Logic {
     Life,
@@ -17,35 +17,29 @@ pub enum Logic {
     /// Only a cell's state and the number of its live neighbours matter.
     Totalistic(Box<Polynomial>),
     Circuit(Circuit),
+    /// A look-up for each cell: the last resort, if nothing generated from the table agrees with it.
+    Table(Box<Table>),
 }
 
 impl Logic {
-    pub fn new(rule: &Rule, simd: Simd) -> Self {
-        #[cfg(target_arch = "x86_64")]
-        if !rule.is_life()
-            && let Some(routine) = Routine::new(rule.table(), simd)
-        {
-            return Self::Compiled(routine);
-        }
-        #[cfg(not(target_arch = "x86_64"))]
-        let _ = simd;
-        Self::without_compiling(rule)
-    }
-
-    pub fn without_compiling(rule: &Rule) -> Self {
-        if rule.is_life() {
-            return Self::Life;
-        }
-        Polynomial::new(rule.table()).map(Box::new).map(Self::Totalistic).unwrap_or_else(|| {
-            let (gates, output) = gates_for(rule.table());
-            Self::Circuit(Circuit::new(&gates, output))
-        })
+    /// The forms of a rule that are generated from its table, fastest first. Each is made when it is asked for.
+    pub fn generated(table: &Table, simd: Simd) -> impl Iterator<Item = Self> {
+        let makers: &[fn(&Table, Simd) -> Option<Self>] = &[
+            #[cfg(target_arch = "x86_64")]
+            |table, simd| Routine::new(table, simd).map(Self::Compiled),
+            |table, _| Polynomial::new(table).map(Box::new).map(Self::Totalistic),
+            |table, _| {
+                let (gates, output) = gates_for(table);
+                Some(Self::Circuit(Circuit::new(&gates, output)))
+            },
+        ];
+        makers.iter().filter_map(move |make| make(table, simd))
     }
 
     /// The vectors of working space that it needs.
     pub fn scratch_rows(&self) -> usize {
         match self {
-            Self::Life | Self::Totalistic(_) => 0,
+            Self::Life | Self::Totalistic(_) | Self::Table(_) => 0,
             #[cfg(target_arch = "x86_64")]
             Self::Compiled(routine) => routine.scratch_rows(),
             Self::Circuit(circuit) => circuit.scratch_rows(),
@@ -64,6 +58,22 @@ pub fn advance_life<const N: usize>(rows: &mut [Lanes<N>]) {
             two_or_three & (count.low.ones | cells)
         },
     );
+}
+
+/// Advances all rows but the first and last by one generation, a cell at a time.
+#[cold]
+pub fn advance_by_table<const N: usize>(table: &Table, rows: &mut [Lanes<N>]) {
+    let mut above = rows[0];
+    for y in 1..rows.len() - 1 {
+        let around = [above, rows[y], rows[y + 1]];
+        let neighbourhood = |lane: usize, x: u32| {
+            let cells = around.iter().flat_map(|row| [row.0[lane] << 1, row.0[lane], row.0[lane] >> 1]);
+            cells.fold(0, |bits, row| 2 * bits + (row >> x & 1) as usize)
+        };
+        let next =
+            |lane: usize| (0..64).map(|x| u64::from(table.contains(neighbourhood(lane, x))) << x).sum();
+        above = std::mem::replace(&mut rows[y], Lanes(std::array::from_fn(next)));
+    }
 }
 
 /// A totalistic rule as a sum, modulo 2, of products of a cell and the bits of its count. Every such

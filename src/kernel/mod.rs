@@ -5,6 +5,7 @@
 
 mod adder;
 mod batch;
+mod check;
 mod circuit;
 #[cfg(target_arch = "x86_64")]
 mod compiler;
@@ -28,7 +29,7 @@ pub use simd::Simd;
 pub use stage::Scratch;
 use stage::Stage;
 
-use crate::rule::Rule;
+use crate::rule::{Rule, Table};
 
 /// The generations for which a block decides its central leaf.
 pub const MAX_GENERATIONS: usize = 16;
@@ -43,7 +44,17 @@ pub struct Kernel {
 
 impl Kernel {
     pub fn new(rule: &Rule, simd: Simd) -> Self {
-        Self { logic: Logic::new(rule, simd), simd }
+        if rule.is_life() {
+            return Self { logic: Logic::Life, simd };
+        }
+        Self::first_correct(Logic::generated(rule.table(), simd), rule.table(), simd)
+    }
+
+    /// Generated code runs on processors that it was never tested on, so it must prove itself first.
+    fn first_correct(candidates: impl Iterator<Item = Logic>, table: &Table, simd: Simd) -> Self {
+        let correct =
+            candidates.map(|logic| Self { logic, simd }).find(|kernel| check::computes(kernel, table));
+        correct.unwrap_or_else(|| Self { logic: Logic::Table(Box::new(*table)), simd })
     }
 
     /// Advances every strip of `batch` by `generations`.

@@ -29,7 +29,10 @@ fn every_kernel_equals_the_naive_grid() {
             step(&mut Blocks { cells: &blocks, walls: &[], centres: &mut centres }, &mut Scratch::default());
             assert!(centres == expected, "{name} under {rule}, seed {seed}");
         };
-        let logic = &Logic::without_compiling(&rule);
+        let portable = Simd::parse("portable").unwrap();
+        let by_table = Kernel::first_correct(std::iter::empty(), rule.table(), portable);
+        check("the table", &|batch, scratch| by_table.step(batch, generations, scratch));
+        let logic = &Kernel::new(&rule, portable).logic;
         #[cfg(target_arch = "x86_64")]
         if is_x86_feature_detected!("avx2") {
             check("8 lanes", &|batch, scratch| {
@@ -45,7 +48,7 @@ fn every_kernel_equals_the_naive_grid() {
 
 #[test]
 fn circuits_compute_their_whole_table() {
-    use crate::rule::{MOORE, Table};
+    use crate::rule::MOORE;
     let mut dice = Dice::new(1);
     let random: Vec<bool> = (0..512).map(|_| dice.below(2) == 0).collect();
     let odd_ones = [
@@ -70,12 +73,25 @@ fn circuits_compute_their_whole_table() {
     }
 }
 
-/// Otherwise the test of every kernel would pass on the slow path alone.
-#[cfg(target_arch = "x86_64")]
+/// Otherwise the test of every kernel would pass on a fall-back alone.
 #[test]
-fn other_rules_are_compiled_for_wide_vectors() {
-    let rule = crate::rule::RuleString::parse("B2n3/S23-q").unwrap().rule;
-    for simd in Simd::available() {
-        assert_eq!(matches!(Logic::new(&rule, simd), Logic::Compiled(_)), simd.name() != "portable");
+fn every_generated_kernel_passes_its_check() {
+    for (seed, simd) in (0..40).zip(Simd::available().collect::<Vec<_>>().into_iter().cycle()) {
+        let table = *Dice::new(seed).rule().table();
+        let kernels: Vec<Kernel> =
+            Logic::generated(&table, simd).map(|logic| Kernel { logic, simd }).collect();
+        assert!(kernels.iter().all(|kernel| check::computes(kernel, &table)), "seed {seed}");
+        #[cfg(target_arch = "x86_64")]
+        assert_eq!(matches!(kernels[0].logic, Logic::Compiled(_)), simd.name() != "portable");
+    }
+}
+
+#[test]
+fn a_kernel_that_gets_one_neighbourhood_wrong_is_passed_over() {
+    let table = *crate::rule::RuleString::parse("HighLife").unwrap().rule.table();
+    for (wrong, simd) in (1..512).step_by(17).zip(Simd::available().collect::<Vec<_>>().into_iter().cycle()) {
+        let faulty = table ^ Table::from_fn(|cells| cells == wrong);
+        let kernel = Kernel::first_correct(Logic::generated(&faulty, simd), &table, simd);
+        assert!(matches!(kernel.logic, Logic::Table(_)) && check::computes(&kernel, &table), "{wrong}");
     }
 }

@@ -2,14 +2,9 @@
 
 use std::fmt::Write;
 
+use super::neighbourhood::Neighbourhood;
 use super::table::{CENTRE, MOORE, Table, oriented};
 use crate::geometry::Orientation;
-
-const VON_NEUMANN: usize = 0b010_101_010;
-const HEXAGONAL: usize = 0b110_101_011;
-
-/// Each suffix, and the neighbours that count under it.
-pub const NEIGHBOURHOODS: [(&str, usize); 3] = [("V", VON_NEUMANN), ("H", HEXAGONAL), ("", MOORE)];
 
 /// For 0 to 4 neighbours, one arrangement for each letter. 5 to 8 are the complements of 3 to 0.
 #[rustfmt::skip]
@@ -42,18 +37,18 @@ pub enum Problem {
     Wrong(String),
 }
 
-/// The table and the canonical spelling.
-pub fn parse(text: &str) -> Result<(Table, String), Problem> {
+/// The table, the neighbourhood and the canonical spelling.
+pub fn parse(text: &str) -> Result<(Table, Neighbourhood, String), Problem> {
     let text = text.to_ascii_lowercase();
-    let strip = |&(suffix, neighbours): &(&'static str, usize)| {
-        Some((text.strip_suffix(&suffix.to_ascii_lowercase())?, suffix, neighbours))
-    };
-    let (body, suffix, neighbours) = NEIGHBOURHOODS.iter().find_map(strip).ok_or(Problem::Unrecognised)?;
+    let strip = |kind: Neighbourhood| Some((text.strip_suffix(&kind.suffix().to_ascii_lowercase())?, kind));
+    let (body, neighbourhood) =
+        Neighbourhood::ALL.into_iter().find_map(strip).ok_or(Problem::Unrecognised)?;
+    let (neighbours, suffix) = (neighbourhood.mask(), neighbourhood.suffix());
     let (birth, survival) = sides(body).ok_or(Problem::Unrecognised)?;
     let (birth, survival) = (parse_side(birth, neighbours)?, parse_side(survival, neighbours)?);
     let live = Table::from_fn(|cells| cells & CENTRE != 0);
     let name = format!("B{}/S{}{suffix}", spell(birth, neighbours), spell(survival, neighbours));
-    Ok(((birth & !live) | (survival & live), name))
+    Ok(((birth & !live) | (survival & live), neighbourhood, name))
 }
 
 /// The birth and survival conditions, without their letters.
@@ -76,8 +71,10 @@ fn sides(body: &str) -> Option<(&str, &str)> {
     sides.iter().all(well_formed).then_some(sides.into())
 }
 
+/// A count may come more than once. As in Golly, only its first mention can stand for all its
+/// letters; later ones add or take away those that they name.
 fn parse_side(mut side: &str, neighbours: usize) -> Result<Table, Problem> {
-    let mut table = Table::default();
+    let (mut table, mut is_mentioned) = (Table::default(), [false; 9]);
     while let Some(count) = side.chars().next().and_then(|digit| digit.to_digit(10)) {
         let (group, rest) =
             side[1..].split_at(side[1..].find(|c: char| c.is_ascii_digit()).unwrap_or(side.len() - 1));
@@ -102,8 +99,12 @@ fn parse_side(mut side: &str, neighbours: usize) -> Result<Table, Problem> {
             let images = Orientation::ALL.map(|orientation| oriented(shape, orientation));
             named = named | Table::from_fn(|cells| images.contains(&(cells & MOORE)));
         }
-        let all_but = group.is_empty() || group.starts_with('-');
-        table = table | if all_but { with_count(count, neighbours) & !named } else { named };
+        let is_first = !std::mem::replace(&mut is_mentioned[count as usize], true);
+        let takes_away = group.starts_with('-');
+        if is_first && (group.is_empty() || takes_away) {
+            table = table | with_count(count, neighbours);
+        }
+        table = if takes_away { table & !named } else { table | named };
     }
     Ok(table)
 }

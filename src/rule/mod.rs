@@ -3,6 +3,7 @@
 mod counts;
 mod edges;
 mod map;
+mod neighbourhood;
 mod table;
 #[cfg(test)]
 mod tests;
@@ -12,6 +13,7 @@ use std::sync::{Arc, LazyLock, OnceLock};
 
 use counts::Problem;
 pub use edges::{Edges, MAX_SIDE, Surface};
+pub use neighbourhood::{LatticeSymmetry, Neighbourhood};
 pub use table::{CENTRE, MOORE, Table};
 
 use crate::error::{Error, Result, invalid};
@@ -53,8 +55,15 @@ const OTHER_NAMES: [(&str, &str); 5] = [
 #[derive(Clone, Debug)]
 pub struct Rule {
     table: Table,
+    neighbourhood: Neighbourhood,
     spelling: Arc<str>,
-    symmetries: Arc<OnceLock<Vec<Orientation>>>,
+    symmetries: Arc<OnceLock<Symmetries>>,
+}
+
+#[derive(Debug)]
+struct Symmetries {
+    of_lattice: Vec<LatticeSymmetry>,
+    of_square: Vec<Orientation>,
 }
 
 impl PartialEq for Rule {
@@ -69,7 +78,7 @@ static LIFE: LazyLock<Rule> = LazyLock::new(|| {
     let table = Table::from_fn(|cells| {
         matches!(((cells & MOORE).count_ones(), cells & CENTRE), (3, _) | (2, CENTRE))
     });
-    Rule { table, spelling: "B3/S23".into(), symmetries: Arc::default() }
+    Rule { table, neighbourhood: Neighbourhood::Moore, spelling: "B3/S23".into(), symmetries: Arc::default() }
 });
 
 impl Rule {
@@ -87,23 +96,32 @@ impl Rule {
         self.table == LIFE.table
     }
 
-    /// Whether patterns turned this way evolve as they did before.
-    fn is_symmetric_under(&self, orientation: Orientation) -> bool {
-        (0..512).all(|cells| {
-            self.table.contains(cells) == self.table.contains(table::oriented(cells, orientation))
-        })
+    pub fn neighbourhood(&self) -> Neighbourhood {
+        self.neighbourhood
     }
 
-    /// The turns and flips under which the rule is the same.
-    pub fn symmetries(&self) -> Vec<Orientation> {
-        self.symmetries
-            .get_or_init(|| {
-                Orientation::ALL
-                    .into_iter()
-                    .filter(|&orientation| self.is_symmetric_under(orientation))
-                    .collect()
-            })
-            .clone()
+    /// Whether patterns turned this way evolve as they did before.
+    pub fn is_symmetric_under(&self, orientation: Orientation) -> bool {
+        self.find_symmetries().of_square.contains(&orientation)
+    }
+
+    /// The rotations and reflections of the rule's own lattice under which it is the same.
+    pub fn symmetries(&self) -> &[LatticeSymmetry] {
+        &self.find_symmetries().of_lattice
+    }
+
+    fn find_symmetries(&self) -> &Symmetries {
+        let Self { table, neighbourhood, .. } = self;
+        let keeps_table = |&orientation: &Orientation| {
+            (0..512).all(|cells| table.contains(cells) == table.contains(table::oriented(cells, orientation)))
+        };
+        self.symmetries.get_or_init(|| Symmetries {
+            of_lattice: neighbourhood
+                .symmetries()
+                .filter(|map| map.preserves(table, *neighbourhood))
+                .collect(),
+            of_square: Orientation::ALL.into_iter().filter(keeps_table).collect(),
+        })
     }
 
     pub fn common_name(&self) -> Option<&'static str> {
@@ -112,9 +130,9 @@ impl Rule {
 
     fn parse(text: &str) -> Result<Self> {
         let wrong = |why: String| invalid!("{} is not a rule: {why}", quoted(text));
-        let (table, spelling) = match strip_prefix_ignoring_case(text, "MAP") {
+        let (table, neighbourhood, spelling) = match strip_prefix_ignoring_case(text, "MAP") {
             Some(code) => map::parse(code).map_err(wrong)?,
-            None => match counts::parse(spelling_of(text).unwrap_or(text)) {
+            None => match counts::parse(&without_spaces(spelling_of(text).unwrap_or(text))) {
                 Ok(parsed) => parsed,
                 Err(problem) => {
                     return Err(match (unsupported_family(text), problem) {
@@ -133,7 +151,7 @@ impl Rule {
                 return Err(unsupported(text, "a B0 rule without S8, whose whole background flashes"));
             }
         };
-        Ok(Self { table, spelling: spelling.into(), symmetries: Arc::default() })
+        Ok(Self { table, neighbourhood, spelling: spelling.into(), symmetries: Arc::default() })
     }
 }
 
@@ -149,6 +167,15 @@ fn spelling_of(name: &str) -> Option<&'static str> {
         names.iter().find(|(known, _)| bare(known) == bare(name)).map(|entry| entry.1)
     };
     find(&NAMED_RULES, find(&OTHER_NAMES, name).unwrap_or(name))
+}
+
+/// Spaces mean nothing in a rule string, except that one between two digits must not join them.
+fn without_spaces(text: &str) -> String {
+    text.split_whitespace().fold(String::new(), |joined, word| {
+        let is_digit = |c: char| c.is_ascii_digit();
+        let gap = if joined.ends_with(is_digit) && word.starts_with(is_digit) { " " } else { "" };
+        joined + gap + word
+    })
 }
 
 fn unsupported_family(text: &str) -> Option<&'static str> {
@@ -215,11 +242,14 @@ impl RuleString {
         if text.len() > MAX_LENGTH {
             return Err(unknown(text));
         }
-        let (body, suffix) =
-            text.trim().split_once(':').map_or((text.trim(), None), |(body, suffix)| (body, Some(suffix)));
+        let (body, suffix) = text
+            .trim()
+            .split_once(':')
+            .map_or((text.trim(), None), |(body, suffix)| (body.trim_end(), Some(suffix)));
         let marked = [("history", States::History), ("super", States::Super)].into_iter().find_map(
             |(ending, states)| {
                 let (rule, rest) = body.split_at_checked(body.len().checked_sub(ending.len())?)?;
+                let rule = Some(rule.trim_end()).filter(|rule| !rule.is_empty()).unwrap_or("Life");
                 rest.eq_ignore_ascii_case(ending).then(|| Rule::parse(rule).ok().zip(Some(states)))?
             },
         );
@@ -228,7 +258,7 @@ impl RuleString {
             rule,
             states,
             has_suffix: suffix.is_some(),
-            edges: suffix.map(Edges::parse).transpose()?.flatten(),
+            edges: suffix.map(|suffix| Edges::parse(&without_spaces(suffix))).transpose()?.flatten(),
         })
     }
 }

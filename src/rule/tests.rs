@@ -20,6 +20,9 @@ fn every_spelling_has_one_canonical_form() {
                 "life",
                 "Conway's Life",
                 "LifeHistory",
+                "History",
+                "Life History",
+                "B3 / S23",
                 "B3/S23Super",
             ][..],
             "B3/S23",
@@ -31,7 +34,7 @@ fn every_spelling_has_one_canonical_form() {
         (&["B2-aci/S", "B2ekn/S"], "B2ekn/S"),
         (&["b2s34h", "34/2H"], "B2/S34H"),
         (&["B2/S013v"], "B2/S013V"),
-        (&["B3/S23:t30", "Life:T30,30"], "B3/S23:T30,30"),
+        (&["B3/S23:t30", "Life:T30,30", "Life : T30, 30"], "B3/S23:T30,30"),
         (&["B3/S23:K30,20"], "B3/S23:K30,20*"),
         (&["B3/S23:K30*+5,20"], "B3/S23:K30*+1,20"),
         (&["B3/S23:K31*+1,20"], "B3/S23:K31*,20"),
@@ -87,8 +90,35 @@ fn other_rules_are_refused_by_name() {
         ("B3/S23:K0,5", "unbounded"),
         ("B3/S23:T5+1,5+1", "one pair"),
         ("B3/S23:", "not a grid"),
+        ("B3/S23:T40 20", "not a grid"),
     ] {
         let message = RuleString::parse(text).unwrap_err().to_string();
         assert!(message.contains(reason), "{text}: {message}");
+    }
+}
+
+/// The naive grid reads the same tables as the engine, so they need a witness of their own.
+#[test]
+fn every_notation_has_the_table_that_golly_gives_it() {
+    let measured = include_str!("../../tests/rules/tables.tsv");
+    assert!(measured.lines().count() > 170);
+    for (text, digits) in measured.lines().map(|row| row.split_once('\t').unwrap()) {
+        let digit = |place: usize| usize::from_str_radix(&digits[place..=place], 16).unwrap();
+        let expected = Table::from_fn(|cells| digit(cells / 4) >> (3 - cells % 4) & 1 == 1);
+        assert!(*RuleString::parse(text).unwrap().rule.table() == expected, "{text}");
+    }
+}
+
+#[test]
+fn a_rule_has_the_symmetries_of_its_own_lattice() {
+    for (text, count) in [
+        ("B3/S23", 8),
+        ("B2/S013V", 8),
+        ("B2/S34H", 12),
+        ("MAPFgFoF2gXgH5oF4B+gH4A6A", 12),
+        ("MAPVVVVVVVVVVVVVVVVVVVVVQ", 2),
+        ("MAPcRloK0cafg3/AUzqZKqe+g", 1),
+    ] {
+        assert_eq!(RuleString::parse(text).unwrap().rule.symmetries().len(), count, "{text}");
     }
 }

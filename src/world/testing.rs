@@ -16,8 +16,10 @@ use crate::rule::{Edges, Rule, RuleString};
 use crate::task::Task;
 use crate::tree::Builder;
 
+/// `LIFELEAP_TEST_SIMD` names the instruction set for the tests that do not try each.
 pub fn config() -> Config {
-    Config { budget: Budget::new(256 << 20), threads: 2, simd: Simd::best(), algorithm: Algorithm::Auto }
+    let simd = Simd::parse(&std::env::var("LIFELEAP_TEST_SIMD").unwrap_or("auto".into())).unwrap();
+    Config { budget: Budget::new(256 << 20), threads: 2, simd, algorithm: Algorithm::Auto }
 }
 
 pub fn universe() -> Universe {

@@ -15,6 +15,15 @@ pub fn project_file(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
 }
 
+/// `arguments`, and flags for whatever they would leave to the machine.
+pub fn pinned(arguments: &[&str]) -> Vec<String> {
+    let simd = std::env::var("LIFELEAP_TEST_SIMD").unwrap_or("auto".into());
+    let stands_alone = arguments.iter().any(|flag| ["--man", "--completions"].contains(flag));
+    let defaults = [["--memory", "256M"], ["--threads", "2"], ["--simd", &simd]];
+    let missing = defaults.into_iter().filter(|[flag, _]| !stands_alone && !arguments.contains(flag));
+    missing.flatten().chain(arguments.iter().copied()).map(str::to_owned).collect()
+}
+
 pub struct Sandbox(tempfile::TempDir);
 
 pub struct Outcome {
@@ -41,7 +50,7 @@ impl Sandbox {
     pub fn command(&self, arguments: &[&str]) -> std::process::Command {
         let mut command = std::process::Command::new(PROGRAM);
         command
-            .args(arguments)
+            .args(pinned(arguments))
             .current_dir(self.0.path())
             .env_clear()
             .env("HOME", self.0.path())

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use portable_pty::{Child, CommandBuilder, MasterPty, PtySize};
 
-use super::{PROGRAM, Sandbox, eventually};
+use super::{PROGRAM, Sandbox, eventually, pinned};
 
 pub struct Terminal {
     master: Box<dyn MasterPty + Send>,
@@ -28,6 +28,7 @@ impl Terminal {
     pub fn open_with(sandbox: &Sandbox, variables: &[(&str, &str)]) -> Self {
         let pair = portable_pty::native_pty_system().openpty(size(80, 24)).unwrap();
         let mut command = CommandBuilder::new(PROGRAM);
+        command.args(pinned(&[]));
         command.env_clear();
         command.cwd(sandbox.path(""));
         command.env("HOME", sandbox.path(""));
