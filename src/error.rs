@@ -70,8 +70,14 @@ impl std::error::Error for Error {}
 
 impl From<std::io::Error> for Error {
     fn from(error: std::io::Error) -> Self {
+        use std::io::ErrorKind as Io;
         let text = error.to_string();
-        let cause = text.split(" (os error").next().unwrap_or(&text);
+        // Without a code from the system, Rust's own words for these two are no help.
+        let cause = match error.kind() {
+            Io::NotFound => "no such file or directory",
+            Io::AlreadyExists => "the file exists",
+            _ => text.split(" (os error").next().unwrap_or(&text),
+        };
         Self::new(ErrorKind::Io, cause.to_lowercase())
     }
 }

@@ -234,3 +234,43 @@ fn advice_to_look_further_names_a_further_limit() {
     let said = Sandbox::new().run(&["-c", "load glider; place block -1e9 -1e9; fate --limit 5e7"], "").stdout;
     assert!(said.contains("1e9`"), "{said}");
 }
+
+#[test]
+fn scripts_may_be_in_utf_16_with_its_mark() {
+    let sandbox = Sandbox::new();
+    let write = |text: &str| {
+        std::fs::write(
+            sandbox.path("script"),
+            text.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>(),
+        )
+    };
+    write("\u{feff}load acorn\r\nstep 5206\r\n").unwrap();
+    assert!(sandbox.run(&["--script", "script"], "").stdout.ends_with("633 cells\n"));
+    write("load acorn\r\n").unwrap();
+    assert!(sandbox.run(&["--script", "script"], "").stderr.contains("control characters"));
+}
+
+#[test]
+fn the_tail_of_a_post_in_a_script_gets_one_warning() {
+    let outcome = Sandbox::new().run(&[], "paste\n3o!\nAnd another:\nx = 2, y = 2\n2o$\n2o!\nstep 1\n");
+    assert!(outcome.stderr.lines().count() == 1 && outcome.stdout.ends_with("Generation 1: 3 cells\n"));
+}
+
+#[test]
+fn places_that_golly_would_wrap_get_a_warning() {
+    for (place, format, warns) in
+        [("2^31-1", "rle", false), ("2^31", "rle", true), ("-2^31-1", "life106", true), ("2^40", "mc", false)]
+    {
+        let outcome = Sandbox::new().run(&["-c", &format!("cell 0 {place}; save - --format {format}")], "");
+        assert_eq!(outcome.stderr.contains(".mc"), warns, "{place} in {format}");
+    }
+}
+
+#[test]
+fn a_gif_keeps_its_frame_rate() {
+    let sandbox = Sandbox::new();
+    sandbox.last("load blinker; export a.gif --frames 30 --fps 15");
+    let frames =
+        gif::DecodeOptions::new().read_info(std::fs::File::open(sandbox.path("a.gif")).unwrap()).unwrap();
+    assert_eq!(frames.into_iter().map(|frame| frame.unwrap().delay).sum::<u16>(), 200);
+}

@@ -5,9 +5,10 @@
 mod common;
 
 use std::io::Write;
+use std::os::unix::process::ExitStatusExt;
 use std::process::{Command, Stdio};
 
-use common::{PROGRAM, Sandbox, eventually};
+use common::{PROGRAM, Sandbox, eventually, pinned, send};
 
 /// Chaos that never ends and never grows.
 const ENDLESS: &str = "rule B34/S34:T200,200; random --seed 1";
@@ -20,17 +21,13 @@ fn saved_generation(sandbox: &Sandbox) -> u64 {
     }
 }
 
-fn send(signal: &str, process: u32) {
-    assert!(
-        Command::new("sh").args(["-c", &format!("kill -{signal} {process}")]).status().unwrap().success()
-    );
-}
-
 /// Runs the program from a shell, after `setup`.
 fn after_shell(sandbox: &Sandbox, setup: &str, commands: &str) -> Command {
-    let mut shell = Command::new("sh");
+    let mut shell = Command::new("/bin/sh");
     shell
-        .args(["-c", &format!("{setup}; exec \"$0\" --json -c \"$1\""), PROGRAM, commands])
+        .args(["-c", &format!("{setup}; exec \"$@\""), "sh", PROGRAM])
+        .args(pinned(&["--json", "-c", commands]))
+        .env_clear()
         .current_dir(sandbox.path(""));
     shell.stdout(Stdio::piped()).stderr(Stdio::piped());
     shell
@@ -53,7 +50,12 @@ fn a_run_that_is_stopped_in_any_way_resumes_to_the_same_end() {
             let reply: serde_json::Value =
                 serde_json::from_str(String::from_utf8(output.stdout).unwrap().lines().last().unwrap())
                     .unwrap();
-            assert_eq!((output.status.code(), &reply["interrupted"]), (Some(130), &true.into()));
+            // A shell reports both as 130, but stops its own loop only for the first.
+            let expected = if signal == "INT" { (Some(2), None) } else { (None, Some(130)) };
+            assert_eq!(
+                ((output.status.signal(), output.status.code()), &reply["interrupted"]),
+                (expected, &true.into())
+            );
             assert_eq!(reply["generation"], saved_generation(&sandbox).to_string());
         }
     }
@@ -130,4 +132,32 @@ fn oversized_input_is_refused_under_a_cap_on_address_space() {
     }
     let output = after_shell(&sandbox, "ulimit -v 1000000", "load acorn; step 1e9").output().unwrap();
     assert!(String::from_utf8_lossy(&output.stdout).contains(r#""population":"633""#));
+}
+
+#[test]
+fn writing_to_a_redirected_stream_adds_to_its_file() {
+    let sandbox = Sandbox::new();
+    for (redirection, command, expected) in [
+        (">>", "save /dev/stdout --format rle --force", "3o!"),
+        (">>", "track 1 --csv /dev/fd/1", "1,3,2,2,"),
+        ("2>>", "save /dev/stderr --format cells", "OOO"),
+        ("3>>", "save /dev/fd/3 --format rle --force", "3o!"),
+    ] {
+        std::fs::write(sandbox.path("log"), "earlier\n").unwrap();
+        let mut shell =
+            after_shell(&sandbox, &format!("exec {redirection}log"), &format!("load blinker; {command}"));
+        assert!(shell.output().unwrap().status.success());
+        let log = std::fs::read_to_string(sandbox.path("log")).unwrap();
+        assert!(log.starts_with("earlier\n") && log.contains(expected), "{command}: {log}");
+    }
+}
+
+#[test]
+fn errors_from_the_system_are_in_plain_words() {
+    let sandbox = Sandbox::new();
+    for command in ["export a.gif --size 900", "export a.png", "plot 99 --out a.png"] {
+        let output =
+            after_shell(&sandbox, "ulimit -f 0", &format!("load acorn; {command}")).output().unwrap();
+        assert!(String::from_utf8_lossy(&output.stderr).ends_with(": file too large\n"), "{output:?}");
+    }
 }

@@ -161,10 +161,7 @@ fn the_viewer_answers_during_an_endless_step_and_a_kill_restores_the_terminal() 
     terminal.wait_for("working");
     terminal.press("-");
     terminal.wait_for("zoom 1:2");
-    std::process::Command::new("sh")
-        .args(["-c", &format!("kill {}", terminal.process_id())])
-        .status()
-        .unwrap();
+    terminal.send("TERM");
     assert_eq!(terminal.exit_status(), 130);
     terminal.wait_until("the main screen", |screen| !screen.alternate_screen());
     assert_restored(&terminal);
@@ -211,4 +208,74 @@ fn a_ship_that_leaves_the_picture_is_followed() {
     let mut terminal = Terminal::open(&sandbox);
     terminal.press("load lwss; play --step 40\r");
     terminal.wait_for("following");
+}
+
+#[test]
+fn every_signal_that_ends_the_shell_restores_the_terminal() {
+    let sandbox = Sandbox::new();
+    for (signal, is_playing) in
+        [("TERM", false), ("HUP", false), ("QUIT", false), ("QUIT", true), ("USR1", true)]
+    {
+        let mut terminal = Terminal::after_shell(&sandbox, "ulimit -c 0; exec \"$@\"");
+        if is_playing {
+            terminal.press("load glider; play\r");
+            terminal.wait_for(" fps ");
+        }
+        terminal.send(signal);
+        assert_eq!(terminal.exit_status() == 130, ["TERM", "HUP"].contains(&signal));
+        terminal
+            .wait_until("the usual modes", |screen| !screen.alternate_screen() && !screen.bracketed_paste());
+        assert_restored(&terminal);
+        assert!(terminal.is_cooked(), "{signal}");
+    }
+}
+
+#[test]
+fn the_viewer_goes_on_after_keys_that_mean_nothing_and_after_ctrl_z() {
+    let sandbox = Sandbox::new();
+    // With job control, a shell gets the terminal back when the job stops.
+    let mut terminal = Terminal::after_shell(&sandbox, "set -m; \"$@\"; echo stopped; read line; fg");
+    terminal.press("load blinker; play --fps 100\r");
+    terminal.wait_for(" fps ");
+    for key in [&b"\x1b[E"[..], b"\x1b[", b"\xe9"] {
+        terminal.press(key);
+        let later = generation(&terminal.screen()).unwrap_or(0) + 20;
+        terminal.wait_until("later generations", |screen| generation(screen) > Some(later));
+    }
+    terminal.press("\x1a");
+    terminal.wait_for("stopped");
+    assert_restored(&terminal);
+    assert!(terminal.is_cooked());
+    terminal.press("\r");
+    terminal.wait_for(" fps ");
+    terminal.press("q");
+    terminal.wait_for_prompt(">");
+}
+
+#[test]
+fn a_bad_byte_in_the_history_costs_no_line() {
+    let sandbox = Sandbox::new();
+    let file = sandbox.path(".local/state/lifeleap/history");
+    std::fs::create_dir_all(file.parent().unwrap()).unwrap();
+    std::fs::write(&file, b"#V2\nload loaf\nmark caf\xe9\nload pond\n").unwrap();
+    Terminal::open(&sandbox).enter("load toad", "Loaded Toad");
+    assert_eq!(
+        std::fs::read_to_string(&file).unwrap(),
+        "#V2\nload loaf\nmark caf\u{fffd}\nload pond\nload toad\n"
+    );
+}
+
+#[test]
+fn a_pattern_outlasts_prose_that_looks_like_a_command_and_a_dragged_file_loads() {
+    let sandbox = Sandbox::new();
+    let mut terminal = Terminal::open(&sandbox);
+    terminal.paste("load this in golly\rx = 9, y = 1\r9o!\rstep 1");
+    terminal.wait_for("9 cells in 9×1");
+    terminal.wait_for_prompt("life>");
+    terminal.paste("world 30x30\r####\r8o!\rstep 2");
+    terminal.wait_for("It is in the 30×30");
+    terminal.wait_for_prompt("life 2>");
+    std::fs::write(sandbox.path("my ship.rle"), "7o!").unwrap();
+    terminal.enter(r"./my\ ship.rle", "Loaded my ship.rle: 7 cells");
+    terminal.enter(r"place my\ ship.rle 0 5", "14 cells");
 }

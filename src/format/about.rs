@@ -7,6 +7,10 @@ use crate::text::{printable, strip_prefix_ignoring_case};
 /// Comments past this many bytes are dropped, so that they cannot fill the memory.
 const MAX_COMMENT_BYTES: usize = 4 << 20;
 
+/// Golly reads the end of a very long comment line as cells, so a longer one than this is wrapped.
+const MAX_LINE_BYTES: usize = 500;
+const WRAPPED_LINE_BYTES: usize = 67;
+
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct About {
     pub name: Option<String>,
@@ -65,10 +69,30 @@ impl About {
         let heads =
             self.name.iter().map(|text| (name, text)).chain(self.author.iter().map(|text| (author, text)));
         for (prefix, text) in heads.chain(self.comments.iter().map(|text| (comment, text))) {
-            writeln!(out, "{}", format!("{prefix}{}", printable(text)).trim_end())?;
+            for (prefix, line) in
+                std::iter::once(prefix).chain(std::iter::repeat(comment)).zip(wrapped(&printable(text)))
+            {
+                writeln!(out, "{}", format!("{prefix}{line}").trim_end())?;
+            }
         }
         Ok(())
     }
+}
+
+/// `text` whole, or if it is too long, in lines that break at spaces where there are any.
+fn wrapped(text: &str) -> impl Iterator<Item = &str> {
+    let width = if text.len() > MAX_LINE_BYTES { WRAPPED_LINE_BYTES } else { MAX_LINE_BYTES };
+    let mut rest = Some(text);
+    std::iter::from_fn(move || {
+        let text = rest.take()?;
+        let (head, tail) = text.split_at(text.floor_char_boundary(width));
+        if tail.is_empty() {
+            return Some(head);
+        }
+        let line = head.rfind(' ').filter(|&space| space > 0).map_or(head, |space| &head[..=space]);
+        rest = Some(&text[line.len()..]);
+        Some(line)
+    })
 }
 
 fn field(text: &str) -> Option<String> {

@@ -2,7 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use super::recognise::untagged;
+use std::ops::ControlFlow;
+
+use super::line::untagged;
 use super::source::Source;
 use super::{Reading, Standing};
 use crate::error::{Result, invalid};
@@ -23,29 +25,32 @@ pub fn looks_like_one(text: &str) -> bool {
         || matches!(prefix.split_at_checked(2), Some(("xs" | "xp" | "xq" | "yl", number)) if numbered(number))
 }
 
+/// Whether `line` is an apgcode and nothing else.
+pub fn is_whole_line(line: &str) -> bool {
+    looks_like_one(line) && !line.contains(char::is_whitespace)
+}
+
 pub(super) fn read(source: &mut Source<'_>, reading: &mut Reading<'_>, store: &mut Store) -> Built<Tree> {
     reading.standing = Standing::Bare;
-    let mut cells = Vec::new();
+    let mut cells = None;
     source.for_each_line(|line| {
-        let line = String::from_utf8_lossy(line);
-        match untagged(&line) {
-            "" => {}
-            // Its cells are listed before they are placed.
-            code if code.len() > store.budget().limit() / 8 / (STRIP as usize * size_of::<(u64, u64)>()) => {
-                return Err(Full.into());
-            }
-            code if reading.about.name.is_none() => {
-                cells = decode(code)?;
-                reading.about.name = Some(code.to_owned());
-            }
-            more => {
-                return Err(
-                    invalid!("{} follows the apgcode; give one code, on one line", quoted(more)).into()
-                );
-            }
+        let code = untagged(line);
+        if cells.is_some() {
+            // A code that was wrapped would otherwise lose its end.
+            let is_sequel = !code.is_empty()
+                && code.bytes().all(|byte| byte.is_ascii_digit() || byte.is_ascii_lowercase());
+            let wrapped = || invalid!("{} follows the apgcode; give one code, on one line", quoted(code));
+            return if is_sequel { Err(wrapped().into()) } else { Ok(ControlFlow::Break(())) };
         }
-        Ok(())
+        // Its cells are listed before they are placed.
+        if code.len() > store.budget().limit() / 8 / (STRIP as usize * size_of::<(u64, u64)>()) {
+            return Err(Full.into());
+        }
+        cells = Some(decode(code)?);
+        reading.about.name.get_or_insert_with(|| code.to_owned());
+        Ok(ControlFlow::Continue(()))
     })?;
+    let mut cells = cells.unwrap_or_default();
     cells.sort_unstable_by_key(|&(x, y)| (y, x));
     let mut builder = Builder::new(store, &Point::default());
     for (x, y) in cells {

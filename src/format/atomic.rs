@@ -1,10 +1,10 @@
 //! Writing a file so that it appears whole or not at all.
 
 use std::fs::{self, File};
-use std::io::{BufWriter, Write};
-use std::path::Path;
+use std::io::{self, BufWriter, Write};
+use std::path::{Path, PathBuf};
 
-use crate::error::{Error, Result, invalid};
+use crate::error::{Result, invalid};
 use crate::text::quoted;
 
 /// Writes `path` through `fill`. Whatever goes wrong, an earlier file of that name is untouched.
@@ -13,12 +13,43 @@ pub fn write_file(path: &Path, replace: bool, fill: impl FnOnce(&mut dyn Write) 
         .map_err(|error| error.within(format_args!("cannot write {}", quoted(&path.to_string_lossy()))))
 }
 
+/// Whether [`write_file`] would put a new file in the place of one that is there.
+pub fn is_replaced_by_writing(path: &Path) -> bool {
+    path.is_file() && descriptor_named(path).is_none()
+}
+
+/// The open file that `path` stands for, as `/dev/stdout` does for 1. Such a path leads to the file
+/// that output is redirected to, which must be added to and never replaced.
+fn descriptor_named(path: &Path) -> Option<u32> {
+    const MAX_LINKS: usize = 40;
+    let own_folders = ["/dev/fd", "/proc/thread-self/fd"].map(|folder| fs::canonicalize(folder).ok());
+    let target = |link: &PathBuf| Some(link.parent()?.join(fs::read_link(link).ok()?));
+    std::iter::successors(std::path::absolute(path).ok(), target).take(MAX_LINKS).find_map(|link| {
+        let number = link.file_name()?.to_str()?.parse().ok()?;
+        own_folders.contains(&Some(fs::canonicalize(link.parent()?).ok()?)).then_some(number)
+    })
+}
+
+fn open_descriptor(descriptor: u32, path: &Path) -> io::Result<File> {
+    // A copy shares its offset with the stream, so that replies go after the file and not over it.
+    #[cfg(unix)]
+    match descriptor {
+        1 => return std::os::fd::AsFd::as_fd(&io::stdout()).try_clone_to_owned().map(File::from),
+        2 => return std::os::fd::AsFd::as_fd(&io::stderr()).try_clone_to_owned().map(File::from),
+        _ => {}
+    }
+    File::options().append(true).open(path)
+}
+
 fn write_unnamed(path: &Path, replace: bool, fill: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
     let fill = |file: &File| -> Result<()> {
         let mut out = BufWriter::with_capacity(1 << 16, file);
         fill(&mut out)?;
         Ok(out.flush()?)
     };
+    if let Some(descriptor) = descriptor_named(path) {
+        return fill(&open_descriptor(descriptor, path)?);
+    }
     // Writing through a link keeps the link.
     let path = &fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
     let existing = fs::metadata(path).ok();
@@ -36,8 +67,7 @@ fn write_unnamed(path: &Path, replace: bool, fill: impl FnOnce(&mut dyn Write) -
     let draft = tempfile::Builder::new()
         .prefix(".lifeleap-")
         .suffix(".part")
-        .make_in(folder, |path| File::create_new(path));
-    let draft = draft.map_err(|error| Error::from(std::io::Error::from(error.kind())))?;
+        .make_in(folder, |path| File::create_new(path))?;
     fill(draft.as_file())?;
     if let Some(existing) = existing {
         draft.as_file().set_permissions(existing.permissions())?;

@@ -1,18 +1,21 @@
 //! Life 1.05 (blocks of pictures) and Life 1.06 (a list of cells). Both may come in any order.
 
 use std::io::Write;
+use std::ops::ControlFlow;
 
 use num_traits::ToPrimitive;
 
-use super::plaintext::for_each_word;
-use super::recognise::untagged;
+use super::line::{self, directive, is_prose, without_tags};
+use super::picture::Signs;
+use super::reading::either_rule_directive;
+use super::recognise::Signature;
 use super::source::Source;
 use super::{About, MAX_REACH, Reading, Standing, for_each_run};
 use crate::error::{Result, invalid};
 use crate::geometry::Point;
 use crate::task::Task;
 use crate::text::quoted;
-use crate::tree::{Builder, Combination, Full, Store, Tree};
+use crate::tree::{Builder, Combination, Full, Root, Store, Tree};
 use crate::world::{Built, World};
 
 const MAX_COLUMNS: u64 = 80;
@@ -20,20 +23,21 @@ const MAX_COLUMNS: u64 = 80;
 /// Takes cells in any order, and sorts them into the tree a batch at a time.
 struct Scatter<'a> {
     store: &'a mut Store,
-    tree: Tree,
-    /// Up to 32 cells each, with y and then x.
-    batch: Vec<(i64, i64, u32)>,
+    /// A root, so that the garbage that each batch leaves can be collected.
+    cells: Root,
+    /// Runs of live cells: y, x and length.
+    batch: Vec<(i64, i64, u64)>,
     batch_limit: usize,
 }
 
 impl<'a> Scatter<'a> {
     fn new(store: &'a mut Store) -> Self {
         let batch_limit = (store.budget().limit() >> 9).min(1 << 22);
-        Self { store, tree: Tree::EMPTY, batch: Vec::new(), batch_limit }
+        Self { cells: store.hold(Tree::EMPTY), store, batch: Vec::new(), batch_limit }
     }
 
-    fn add(&mut self, x: i64, y: i64, cells: u32) -> Built<()> {
-        self.batch.push((y, x, cells));
+    fn add(&mut self, x: i64, y: i64, length: u64) -> Built<()> {
+        self.batch.push((y, x, length));
         if self.batch.len() >= self.batch_limit {
             self.flush()?;
         }
@@ -44,56 +48,60 @@ impl<'a> Scatter<'a> {
         self.batch.sort_unstable();
         let (top, left) =
             self.batch.iter().fold((i64::MAX, i64::MAX), |(top, left), &(y, x, _)| (top.min(y), left.min(x)));
-        let mut builder = Builder::new(self.store, &Point::new(left, top));
-        for (y, x, cells) in self.batch.drain(..) {
-            builder.add_cells(x.abs_diff(left), y.abs_diff(top), cells)?;
-        }
-        let batch = builder.finish()?;
-        self.tree = self.store.combine(self.tree, Combination::Add, batch)?;
-        Ok(self.tree)
+        self.cells = self.store.derive(&self.cells, |store, cells| {
+            let mut builder = Builder::new(store, &Point::new(left, top));
+            for &(y, x, length) in &self.batch {
+                builder.add_run(x.abs_diff(left), y.abs_diff(top), length)?;
+            }
+            let batch = builder.finish()?;
+            store.combine(cells, Combination::Add, batch)
+        })?;
+        self.batch.clear();
+        Ok(self.store.tree(&self.cells))
     }
 }
 
 fn parse_place(text: &str) -> Result<(i64, i64)> {
-    let number = |word: &str| {
-        word.replace('−', "-").parse::<i64>().ok().filter(|number| number.unsigned_abs() <= MAX_REACH)
-    };
-    let mut words = text.split_whitespace().map(number);
-    match [words.next(), words.next(), words.next()] {
-        [Some(Some(x)), Some(Some(y)), None] => Ok((x, y)),
-        _ => {
-            Err(invalid!("{} is not a place: expected two whole numbers, x and y, up to 10^18", quoted(text)))
-        }
-    }
+    let wrong =
+        || invalid!("{} is not a place: expected two whole numbers, x and y, up to 10^18", quoted(text));
+    line::place(text).ok_or_else(wrong)
 }
 
-/// Reads a line that starts with `#`, other than a block's position.
-fn read_remark(line: &str, reading: &mut Reading<'_>) -> Result<()> {
-    match line.split_at_checked(2) {
-        Some(("#R", rule)) => reading.set_rule(rule)?,
-        Some(("#D" | "#C", comment)) => reading.about.read_labelled(comment),
-        _ => {}
+/// Reads a line that starts with `#` or `!`, other than a block's position.
+fn read_comment(line: &str, reading: &mut Reading<'_>) -> Result<()> {
+    match (either_rule_directive(line), directive(line, "#D").or(directive(line, "#C"))) {
+        (Some(rule), _) => reading.set_rule(rule)?,
+        (_, Some(_)) => reading.about.read_labelled(&line[2..]),
+        // `#N` alone says that the rule is Life.
+        _ if line == "#N" || Signature::of(line).is_some() => {}
+        _ => reading.read_remark(line),
     }
     Ok(())
 }
 
-pub fn read_blocks(source: &mut Source<'_>, reading: &mut Reading<'_>, store: &mut Store) -> Built<Tree> {
+pub fn read_blocks(
+    source: &mut Source<'_>,
+    signs: Signs,
+    reading: &mut Reading<'_>,
+    store: &mut Store,
+) -> Built<Tree> {
     reading.standing = Standing::Placed;
     let mut scatter = Scatter::new(store);
     let (mut left, mut y) = (0, 0);
     source.for_each_line(|line| {
-        let line = String::from_utf8_lossy(line);
-        match untagged(&line) {
-            "" => {}
-            "#P" => (left, y) = (0, 0),
-            line if line.starts_with("#P") => (left, y) = parse_place(&line[2..])?,
-            line if line.starts_with('#') => read_remark(line, reading)?,
-            row => {
-                for_each_word(row, |x, cells| scatter.add(left + x as i64, y, cells))?;
+        let row = without_tags(line);
+        match (row.trim_start(), directive(row.trim_start(), "#P")) {
+            ("", _) => {}
+            (_, Some("")) => (left, y) = (0, 0),
+            (_, Some(place)) => (left, y) = parse_place(place)?,
+            (line, _) if signs.is_comment(line) => read_comment(line, reading)?,
+            (line, _) if is_prose(line) => return Ok(ControlFlow::Break(())),
+            _ => {
+                signs.for_each_run(row, |x, length| scatter.add(left + x as i64, y, length))?;
                 y += 1;
             }
         }
-        Ok(())
+        Ok(ControlFlow::Continue(()))
     })?;
     Ok(scatter.flush()?)
 }
@@ -101,10 +109,16 @@ pub fn read_blocks(source: &mut Source<'_>, reading: &mut Reading<'_>, store: &m
 pub fn read_list(source: &mut Source<'_>, reading: &mut Reading<'_>, store: &mut Store) -> Built<Tree> {
     reading.standing = Standing::Placed;
     let mut scatter = Scatter::new(store);
-    source.for_each_line(|line| match untagged(&String::from_utf8_lossy(line)) {
-        "" => Ok(()),
-        line if line.starts_with('#') => Ok(read_remark(line, reading)?),
-        line => parse_place(line).map(|(x, y)| scatter.add(x, y, 1))?,
+    source.for_each_line(|line| {
+        match without_tags(line).trim_start() {
+            "" => {}
+            line if line.starts_with(['#', '!']) => read_comment(line, reading)?,
+            line if line.starts_with(char::is_alphabetic) && is_prose(line) => {
+                return Ok(ControlFlow::Break(()));
+            }
+            line => parse_place(line).map(|(x, y)| scatter.add(x, y, 1))??,
+        }
+        Ok(ControlFlow::Continue(()))
     })?;
     Ok(scatter.flush()?)
 }

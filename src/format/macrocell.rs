@@ -4,7 +4,11 @@ use std::io::Write;
 
 use ahash::AHashMap;
 
-use super::recognise::untagged;
+use std::ops::ControlFlow;
+
+use super::line::{directive, is_prose, untagged};
+use super::reading::either_rule_directive;
+use super::recognise::Signature;
 use super::source::Source;
 use super::{About, Reading, Standing, is_alive, parse_generation};
 use crate::error::{Error, Result, invalid};
@@ -52,10 +56,22 @@ struct Reader<'a> {
 pub fn read(source: &mut Source<'_>, reading: &mut Reading<'_>, store: &mut Store) -> Built<Tree> {
     reading.standing = Standing::Placed;
     let mut reader = Reader { store, nodes: Vec::new(), squares: vec![0; 4] };
-    source.for_each_line(|line| match line.first() {
-        Some(b'.' | b'*' | b'$') => reader.add_small(BYTE_LEVEL, &[parse_square(line)?]),
-        Some(b'0'..=b'9') => reader.add_branch(line, reading.states()),
-        _ => Ok(read_remark(untagged(&String::from_utf8_lossy(line)), reading)?),
+    source.for_each_line(|line| {
+        let line = if line.starts_with(['[', ' ', '\t', '`']) || line.ends_with(']') {
+            untagged(line)
+        } else {
+            line
+        };
+        match line.as_bytes() {
+            node @ [b'.' | b'*' | b'$', ..] => reader.add_small(BYTE_LEVEL, &[parse_square(node)?])?,
+            node @ [b'0'..=b'9', ..] => reader.add_branch(node, reading.states())?,
+            [] => {}
+            [b'#', ..] => read_comment(line, reading)?,
+            _ if Signature::of(line).is_some() && reader.nodes.is_empty() => {}
+            _ if is_prose(line) => return Ok(ControlFlow::Break(())),
+            other => return Err(not_a_node(other).into()),
+        }
+        Ok(ControlFlow::Continue(()))
     })?;
     // A whole tree ends with its one highest node.
     if reader
@@ -68,14 +84,13 @@ pub fn read(source: &mut Source<'_>, reading: &mut Reading<'_>, store: &mut Stor
     reader.finish()
 }
 
-fn read_remark(line: &str, reading: &mut Reading<'_>) -> Result<()> {
-    match line.split_at_checked(2) {
-        Some(("#R", rule)) => reading.set_rule(rule)?,
-        Some(("#G", generation)) => reading.generation = parse_generation(generation.trim())?,
-        Some(("#F", _)) => {}
-        _ if line.is_empty() || line.starts_with('#') => reading.about.read_tagged(line),
-        _ if line.to_ascii_uppercase().starts_with("[M2]") => {}
-        _ => return Err(not_a_node(line.as_bytes())),
+fn read_comment(line: &str, reading: &mut Reading<'_>) -> Result<()> {
+    match (either_rule_directive(line), directive(line, "#G")) {
+        (Some(rule), _) => reading.set_rule(rule)?,
+        (_, Some(generation)) => reading.generation = parse_generation(generation)?,
+        // Golly's timelines.
+        _ if line.starts_with("#FRAME") => {}
+        _ => reading.read_remark(line),
     }
     Ok(())
 }

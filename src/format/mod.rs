@@ -3,9 +3,15 @@
 mod about;
 pub mod apgcode;
 mod atomic;
+mod gzip;
+mod header;
 mod life1;
+mod line;
 mod macrocell;
+mod picture;
 mod plaintext;
+pub mod post;
+mod reading;
 mod recognise;
 mod rle;
 mod source;
@@ -16,22 +22,25 @@ mod writing;
 use std::io::Read;
 
 pub use about::About;
-pub use atomic::write_file;
+pub use atomic::{is_replaced_by_writing, write_file};
+pub use header::Header;
 use num_bigint::{BigInt, BigUint};
+use reading::Reading;
 use recognise::Content;
-pub use recognise::untagged;
-pub use rle::Header;
 use source::Source;
 use writing::for_each_run;
 pub use writing::{FileType, Format};
 
 use crate::error::{Result, invalid};
 use crate::number::{MAX_EXPONENT, within_limit};
-use crate::rule::{Edges, RuleString, States};
+use crate::rule::{RuleString, States};
 use crate::task::Task;
 use crate::text::quoted;
-use crate::tree::MAX_LEVEL;
-use crate::world::{Universe, World};
+use crate::tree::{MAX_LEVEL, Store, Tree};
+use crate::world::{Built, Universe, World};
+
+/// How far into a text its pattern may start, if the memory limit allows.
+const MAX_PREAMBLE_BYTES: usize = 8 << 20;
 
 /// How far the cell-by-cell formats reach, each way.
 const MAX_REACH: u64 = 1_000_000_000_000_000_000;
@@ -67,40 +76,6 @@ impl Pattern {
     }
 }
 
-/// What a reader finds beside the cells.
-struct Reading<'a> {
-    chosen_rule: Option<&'a RuleString>,
-    rule: Option<RuleString>,
-    generation: BigUint,
-    standing: Standing,
-    about: About,
-    notes: Vec<String>,
-}
-
-impl Reading<'_> {
-    fn set_rule(&mut self, text: &str) -> Result<()> {
-        self.rule = match (RuleString::parse(text), self.chosen_rule) {
-            (own, None) => Some(own?),
-            (Ok(own), Some(chosen)) => Some(RuleString {
-                rule: chosen.rule.clone(),
-                edges: if chosen.has_suffix { chosen.edges } else { own.edges },
-                has_suffix: chosen.has_suffix || own.has_suffix,
-                states: own.states,
-            }),
-            (Err(_), Some(chosen)) => Some(chosen.clone()),
-        };
-        Ok(())
-    }
-
-    fn states(&self) -> States {
-        self.rule.as_ref().map_or(States::Two, |rule| rule.states)
-    }
-
-    fn edges(&self) -> Option<Edges> {
-        self.rule.as_ref().and_then(|rule| rule.edges)
-    }
-}
-
 /// Reads a pattern in any format. `chosen_rule` replaces the text's own; `size` is for progress.
 pub fn read(
     universe: &Universe,
@@ -109,38 +84,53 @@ pub fn read(
     chosen_rule: Option<&RuleString>,
     task: &Task,
 ) -> Result<Pattern> {
-    let source = &mut Source::new(reader, size, universe.config().budget, task)?;
-    let content = recognise::recognise(source)?;
-    let mut reading = Reading {
-        chosen_rule,
-        rule: chosen_rule.cloned(),
-        generation: BigUint::ZERO,
-        standing: Standing::Unplaced,
-        about: About::default(),
-        notes: Vec::new(),
-    };
+    let budget = universe.config().budget;
+    let source = &mut Source::new(reader, size, budget, task)?;
+    let (content, start) = recognise::recognise(source, MAX_PREAMBLE_BYTES.min(budget.limit() / 8))?;
+    let mut reading = Reading::new(chosen_rule);
     let cells = universe.build(|store| {
-        let tree = match content {
-            Content::Rle { start } => rle::read(source, start, &mut reading, store),
-            Content::Macrocell => macrocell::read(source, &mut reading, store),
-            Content::Plaintext => plaintext::read(source, &mut reading, store),
-            Content::Life105 => life1::read_blocks(source, &mut reading, store),
-            Content::Life106 => life1::read_list(source, &mut reading, store),
-            Content::Apgcode => apgcode::read(source, &mut reading, store),
-        }?;
+        let tree = read_cells(source, (content, start), &mut reading, store)?;
         source.finish()?;
         if tree.level > MAX_LEVEL { Err(too_far_out().into()) } else { Ok(tree) }
     })?;
-    if reading.states() != States::Two {
-        reading.notes.push("only its live cells were kept, without their history marks and colours".into());
+    let omissions = reading.omissions();
+    if let Some(omissions) = omissions.as_ref().filter(|_| cells.is_empty()) {
+        return Err(invalid!("no live cell was found, and not all of the text was understood: {omissions}"));
     }
-    if reading.about.dropped_comments() {
-        reading.notes.push("its comments are too long to keep whole".into());
-    }
-    let Reading { rule, generation, standing, about, notes, .. } = reading;
+    let warnings = [
+        omissions,
+        reading.rule_in_comments(),
+        (reading.states() != States::Two)
+            .then(|| "only its live cells were kept, without their history marks and colours".into()),
+        reading.about.dropped_comments().then(|| "its comments are too long to keep whole".into()),
+    ];
+    let Reading { rule, generation, standing, about, mut notes, .. } = reading;
+    notes.extend(warnings.into_iter().flatten());
     let cells =
         cells.with_generation(generation).with_rule(rule.clone().unwrap_or_else(RuleString::life).rule);
     Ok(Pattern { cells, rule, standing, about, notes })
+}
+
+fn read_cells(
+    source: &mut Source<'_>,
+    (content, start): recognise::Start,
+    reading: &mut Reading<'_>,
+    store: &mut Store,
+) -> Built<Tree> {
+    if content != Content::Rle {
+        source.ahead()[..start].lines().for_each(|line| reading.read_remark(line::untagged(line)));
+        source.consume(start);
+    }
+    let tree = match content {
+        Content::Rle => return rle::read(source, start, reading, store),
+        Content::Macrocell => macrocell::read(source, reading, store),
+        Content::Plaintext(signs) => plaintext::read(source, signs, reading, store),
+        Content::Life105(signs) => life1::read_blocks(source, signs, reading, store),
+        Content::Life106 => life1::read_list(source, reading, store),
+        Content::Apgcode => apgcode::read(source, reading, store),
+    }?;
+    reading.read_tail(source)?.iter().for_each(|comment| reading.read_remark(comment));
+    Ok(tree)
 }
 
 /// Whether a cell in `state` is alive. Beyond two states, the odd ones are.

@@ -2,46 +2,46 @@
 
 use std::io::Write;
 
-use super::recognise::untagged;
+use std::ops::ControlFlow;
+
+use super::line::{is_prose, without_tags};
+use super::picture::Signs;
+use super::reading::either_rule_directive;
 use super::source::Source;
 use super::{About, Reading, for_each_run};
-use crate::error::{Result, invalid};
+use crate::error::Result;
 use crate::geometry::Point;
 use crate::task::Task;
-use crate::text::quoted;
 use crate::tree::{Builder, Store, Tree};
 use crate::world::{Built, World};
 
-pub fn read(source: &mut Source<'_>, reading: &mut Reading<'_>, store: &mut Store) -> Built<Tree> {
+/// Reads rows up to the end of the text, or up to any prose.
+pub fn read(
+    source: &mut Source<'_>,
+    signs: Signs,
+    reading: &mut Reading<'_>,
+    store: &mut Store,
+) -> Built<Tree> {
     let mut builder = Builder::new(store, &Point::default());
     let (mut y, mut started) = (0, false);
     source.for_each_line(|line| {
-        let text = String::from_utf8_lossy(line);
-        let row = untagged(&text);
-        if let Some(comment) = row.strip_prefix(['!', '#']) {
-            reading.about.read_labelled(comment);
-        } else if !row.is_empty() || (started && line.is_empty()) {
-            for_each_word(row, |x, cells| Ok(builder.add_cells(x, y, cells)?))?;
+        let row = without_tags(line);
+        let bare = row.trim_start();
+        if let Some(rule) = either_rule_directive(bare) {
+            reading.set_rule(rule)?;
+        } else if signs.is_comment(bare) {
+            reading.about.read_labelled(&bare[1..]);
+        } else if is_prose(bare) {
+            return Ok(ControlFlow::Break(()));
+        } else if !bare.is_empty() || (started && line.is_empty()) {
+            signs.for_each_run(row, |x, length| Ok(builder.add_run(x, y, length)?))?;
             y += 1;
         }
         // Blank lines above everything else are not rows.
-        started |= !row.is_empty();
-        Ok(())
+        started |= !bare.is_empty();
+        Ok(ControlFlow::Continue(()))
     })?;
     Ok(builder.finish()?)
-}
-
-/// Passes a row of a picture to `add`, 32 cells at a time, each lot with its first column.
-pub fn for_each_word(row: &str, mut add: impl FnMut(u64, u32) -> Built<()>) -> Built<()> {
-    if let Some(stray) = row.chars().find(|c| !matches!(c, '.' | 'O' | 'o' | '*')) {
-        return Err(invalid!(
-            "{} is not a cell: use `.` for dead and `O` or `*` for live",
-            quoted(&stray.to_string())
-        )
-        .into());
-    }
-    let word = |cells: &[u8]| cells.iter().rev().fold(0, |word, &cell| word << 1 | u32::from(cell != b'.'));
-    (0..).step_by(32).zip(row.as_bytes().chunks(32)).try_for_each(|(x, cells)| add(x, word(cells)))
 }
 
 pub fn write(world: &World, about: &About, out: &mut dyn Write, task: &Task) -> Result<()> {

@@ -1,156 +1,262 @@
-//! Telling a file's format from its content.
+//! Telling a text's format from its content, and where in it the pattern starts.
 
 use super::apgcode;
-use super::rle::Header;
-use super::source::Source;
-use crate::error::{Result, invalid};
-use crate::text::{quoted, strip_prefix_ignoring_case};
+use super::header::Header;
+use super::line::{self, directive, is_comment, is_prose, is_surely_rle, may_be_rle, untagged, without_tags};
+use super::picture::{self, Signs};
+use super::source::{LINE_START_BYTES, Source};
+use crate::error::{Error, Result, invalid};
+use crate::text::{not_text, quoted, strip_prefix_ignoring_case};
 
-/// How far into a file its RLE header may be.
-const MAX_PREAMBLE_BYTES: usize = 8 << 20;
+/// The lines from which the signs of a picture are learned.
+const SAMPLED_ROWS: usize = 10_000;
 
-/// What a file holds.
+/// What a text holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Content {
-    /// RLE, whose header or first data starts at this byte.
-    Rle {
-        start: usize,
-    },
+    Rle,
     Apgcode,
     Macrocell,
-    Plaintext,
+    Plaintext(Signs),
+    Life105(Signs),
+    Life106,
+}
+
+/// A pattern's format, and the byte at which its reader takes over from the comments and prose before it.
+pub type Start = (Content, usize);
+
+/// Looks up to `max_bytes` ahead in `source`, and consumes nothing.
+pub fn recognise(source: &mut Source<'_>, max_bytes: usize) -> Result<Start> {
+    let mut wanted = 1;
+    loop {
+        let is_last = source.look_ahead(wanted)? || source.ahead().len() >= max_bytes;
+        let text = source.ahead();
+        if is_last {
+            return in_whole_text(text);
+        }
+        // A line that is cut short could be mistaken for something else.
+        let whole_lines = &text[..text.rfind('\n').unwrap_or(0)];
+        refuse_other_files(whole_lines)?;
+        if let Some(start) = by_mark(whole_lines) {
+            return Ok(start);
+        }
+        wanted = max_bytes.min(2 * text.len());
+    }
+}
+
+pub fn in_whole_text(text: &str) -> Result<Start> {
+    refuse_other_files(text)?;
+    by_mark(text).map_or_else(|| by_data(text), Ok)
+}
+
+/// A line that is not blank.
+#[derive(Clone, Copy)]
+struct Line<'a> {
+    start: usize,
+    /// With its indent.
+    raw: &'a str,
+    /// Trimmed, and cut short if it is very long.
+    text: &'a str,
+}
+
+fn lines(text: &str) -> impl Iterator<Item = Line<'_>> + Clone {
+    let lines = text.split_inclusive('\n').scan(0, |next, line| {
+        let (start, text) = (std::mem::replace(next, *next + line.len()), untagged(line));
+        Some(Line {
+            start,
+            raw: without_tags(line),
+            text: &text[..text.floor_char_boundary(LINE_START_BYTES)],
+        })
+    });
+    lines.filter(|line| !line.text.is_empty())
+}
+
+/// Fails if the text is some other kind of file.
+pub fn refuse_other_files(text: &str) -> Result<()> {
+    let Some(Line { text: first, .. }) = lines(text).next() else { return Ok(()) };
+    let opens = |prefix: &str| strip_prefix_ignoring_case(first, prefix).is_some();
+    let script_marks = ["import golly", "from glife", "from golly", "local g = golly()", "g = golly()"];
+    let is_script = |line: Line<'_>| script_marks.iter().any(|mark| line.text.starts_with(mark));
+    Err(match () {
+        () if opens("#MCell") => invalid!("it is an MCell file; open it in Golly and save it as RLE"),
+        () if opens("PK\x03\x04") => invalid!("it is a zip archive; unpack it first"),
+        () if opens("<!doctype") || opens("<html") || opens("<?xml") => web_page(),
+        () if opens("@RULE") => invalid!("it is a rule table, not a pattern"),
+        () if lines(text).take(200).any(is_script) => {
+            invalid!("it is a Golly script; run it in Golly and save the pattern as RLE")
+        }
+        () if first.split('!').next().is_some_and(|data| data.contains('\0')) || first.starts_with("!\0") => {
+            not_text()
+        }
+        () => return Ok(()),
+    })
+}
+
+fn web_page() -> Error {
+    invalid!("it is an HTML page, not a pattern; download the raw file")
+}
+
+/// A line by which a format names itself.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Signature {
+    Macrocell,
     Life105,
     Life106,
 }
 
-/// Looks ahead in `source`, and consumes nothing.
-pub fn recognise(source: &mut Source<'_>) -> Result<Content> {
-    let mut wanted = 1;
-    loop {
-        let mut more = true;
-        while more && source.ahead().len() < wanted {
-            more = source.read_more()?;
+impl Signature {
+    pub fn of(line: &str) -> Option<Self> {
+        if strip_prefix_ignoring_case(line, "[M2]").is_some() {
+            return Some(Self::Macrocell);
         }
-        let text = source.ahead();
-        // A line that is cut short could be mistaken for something else.
-        let last_chance = !more || text.len() >= MAX_PREAMBLE_BYTES;
-        let whole_lines =
-            if last_chance { text.len() } else { text.iter().rposition(|&byte| byte == b'\n').unwrap_or(0) };
-        let text = text[..whole_lines].utf8_chunks().next().map_or("", |chunk| chunk.valid());
-        if let Some(content) = by_first_line(text)?.or_else(|| by_header(text)) {
-            return Ok(content);
+        match strip_prefix_ignoring_case(line.strip_prefix('#')?.trim_start(), "Life")?.trim_start() {
+            version if version.starts_with("1.05") => Some(Self::Life105),
+            version if version.starts_with("1.06") => Some(Self::Life106),
+            _ => None,
         }
-        if last_chance {
-            return by_data(text);
-        }
-        wanted = 2 * source.ahead().len();
     }
 }
 
-/// Each line that is not blank, trimmed, with the place where it starts.
-fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
-    let placed = text
-        .split_inclusive('\n')
-        .scan(0, |start, line| Some((std::mem::replace(start, *start + line.len()), line)));
-    placed.map(|(start, line)| (start, line.trim())).filter(|(_, line)| !line.is_empty())
-}
-
-/// The line without a forum's tags around it.
-pub fn untagged(line: &str) -> &str {
-    let line = strip_prefix_ignoring_case(line, "[code]").unwrap_or(line);
-    let line = line.strip_suffix("[/code]").unwrap_or(line);
-    if line.starts_with("```") { "" } else { line.trim() }
-}
-
-fn by_first_line(text: &str) -> Result<Option<Content>> {
-    let Some(first) = lines(text).map(|(_, line)| untagged(line)).find(|line| !line.is_empty()) else {
-        return Ok(None);
-    };
-    let opens = |prefix: &str| strip_prefix_ignoring_case(first, prefix).is_some();
-    Ok(Some(match () {
-        () if opens("[M2]") => Content::Macrocell,
-        () if opens("#Life 1.05") => Content::Life105,
-        () if opens("#Life 1.06") => Content::Life106,
-        () if opens("#MCell") => {
-            return Err(invalid!("it is an MCell file; open it in Golly and save it as RLE"));
-        }
-        () if opens("PK\x03\x04") => return Err(invalid!("it is a zip archive; unpack it first")),
-        () if opens("<!doctype") || opens("<html") || opens("<?xml") => return Err(web_page()),
-        () if opens("@RULE") => return Err(invalid!("it is a rule table, not a pattern")),
-        () if is_script(text) => {
-            return Err(invalid!("it is a Golly script; run it in Golly and save the pattern as RLE"));
-        }
-        () if apgcode::looks_like_one(first) => Content::Apgcode,
-        () if first.starts_with('!') && text.trim() != "!" => Content::Plaintext,
-        () => return Ok(None),
-    }))
-}
-
-fn web_page() -> crate::error::Error {
-    invalid!("it is an HTML page, not a pattern; download the raw file")
-}
-
-fn is_script(text: &str) -> bool {
-    let marks = ["import golly", "from glife", "from golly", "local g = golly()", "g = golly()"];
-    lines(text).take(200).any(|(_, line)| marks.iter().any(|mark| line.starts_with(mark)))
-}
-
-fn by_header(text: &str) -> Option<Content> {
-    let mut data_start = None;
-    let mut only_data = true;
-    for (start, line) in lines(text).filter(|(_, line)| !untagged(line).starts_with('#')) {
-        if let Some(place) = Header::find(line) {
-            let indent = text[start..].len() - text[start..].trim_start().len();
-            return Some(Content::Rle { start: start + indent + place });
-        }
-        // A whole pattern with no header hides whatever follows it.
-        let start = *data_start.get_or_insert(start);
-        let data = line.split('!').next().unwrap_or(line);
-        only_data &= data.bytes().all(|byte| b"bo$0123456789".contains(&byte));
-        if only_data && line.contains('!') {
-            if text[start..].split('!').next().is_some_and(|data| data.contains('$')) {
-                return Some(Content::Rle { start });
+/// A pattern that is known without reading further: by a signature at the top, or as RLE.
+fn by_mark(text: &str) -> Option<Start> {
+    match Signature::of(lines(text).next()?.text) {
+        Some(Signature::Macrocell) => return Some((Content::Macrocell, 0)),
+        Some(Signature::Life106) => return Some((Content::Life106, 0)),
+        Some(Signature::Life105) => return None,
+        None => {}
+    }
+    let mut content =
+        lines(text).filter(|line| !line.text.starts_with('#') && !line.text.starts_with("[[")).peekable();
+    // Where the latest lines that could all be RLE data began, and whether one surely is.
+    let mut bare: Option<(usize, bool)> = None;
+    while let Some(line) = content.next() {
+        if let Some((place, header)) = Header::find(line.text).filter(|_| !line.text.starts_with('!')) {
+            // Prose gives places in the same words: "the spark is at x=10, y=20".
+            let data_follows =
+                header.rest.is_empty() && content.peek().is_some_and(|next| may_be_rle(next.text));
+            if header.rule.is_some() || header.has_data() || data_follows {
+                return Some((Content::Rle, start_of(text, line) + place));
             }
-            only_data = false;
+        }
+        let (start, is_sure) = bare.unwrap_or((start_of(text, line), false));
+        let is_sure = is_sure || (is_surely_rle(line.text) && line.text.contains('$'));
+        bare =
+            (may_be_rle(line.text) && (is_sure || !picture::is_row(line.text))).then_some((start, is_sure));
+        // A whole pattern with no header hides whatever follows it.
+        if line.text.contains('!') && bare.take().is_some() && is_sure {
+            return Some((Content::Rle, start));
         }
     }
     None
 }
 
-fn by_data(text: &str) -> Result<Content> {
-    let data = || {
-        lines(text)
-            .map(|(start, line)| (start, untagged(line)))
-            .filter(|(_, line)| !line.is_empty() && !line.starts_with('#'))
-    };
-    let Some((start, first)) = data().next() else {
-        let what = if text.trim().is_empty() { "it is empty" } else { "it has comments but no pattern" };
-        return Err(invalid!("{what}; download or copy it again"));
-    };
-    if data().all(|(_, line)| line.starts_with('!') || line.bytes().all(|byte| b".O*".contains(&byte)))
-        && first != "!"
-    {
-        let has_blocks = lines(text).any(|(_, line)| line.starts_with("#P"));
-        return Ok(if has_blocks { Content::Life105 } else { Content::Plaintext });
+/// The first byte after the line's indent and tag.
+fn start_of(text: &str, line: Line<'_>) -> usize {
+    line.text.as_ptr().addr() - text.as_ptr().addr()
+}
+
+/// The first pattern in a text that has no usable RLE header. Prose parts one stretch of data from the next.
+fn by_data(text: &str) -> Result<Start> {
+    let (mut rest, mut start) = (lines(text).peekable(), 0);
+    let mut first_prose = None;
+    while let Some(&line) = rest.peek() {
+        let signs = || Signs::of(&rows(rest.clone().skip(1)));
+        match (Signature::of(line.text), Header::find(line.text)) {
+            (Some(Signature::Macrocell), _) => return Ok((Content::Macrocell, line.start)),
+            (Some(Signature::Life105), _) => return Ok((Content::Life105(signs()), line.start)),
+            (Some(Signature::Life106), _) => return Ok((Content::Life106, line.start)),
+            _ if is_comment(line.text) => {}
+            // Its data is damaged or missing, as its reader will say.
+            (_, Some((0, header))) if header.rest.is_empty() && !rest.clone().skip(1).any(is_drawn) => {
+                return Ok((Content::Rle, start_of(text, line)));
+            }
+            _ if apgcode::is_whole_line(line.text) => return Ok((Content::Apgcode, line.start)),
+            _ if is_prose(line.text) => {
+                first_prose.get_or_insert(line);
+                start = text[line.start..].find('\n').map_or(text.len(), |end| line.start + end + 1);
+            }
+            _ => match in_rows(text, start, line, &rows(rest.clone()), first_prose.is_some())? {
+                Some(found) => return Ok(found),
+                None => {
+                    first_prose.get_or_insert(line);
+                    while rest.next_if(|line| !is_prose_or_signature(line)).is_some() {}
+                    continue;
+                }
+            },
+        }
+        rest.next();
     }
-    let runs = || data().flat_map(|(_, line)| line.bytes());
-    let before_end = || runs().take_while(|&byte| byte != b'!');
-    let is_data = |byte: u8| {
-        b"bo$. \t0123456789".contains(&byte) || byte.is_ascii_uppercase() || (b'p'..=b'z').contains(&byte)
-    };
-    if before_end().all(is_data)
-        && runs().any(|byte| byte.is_ascii_digit() || b"$!".contains(&byte))
-        && runs().any(|byte| !b" \t0123456789".contains(&byte))
-    {
-        let tag = text[start..].find(first).unwrap_or(0);
-        return Ok(Content::Rle { start: start + tag });
+    Err(match first_prose {
+        _ if text.to_ascii_lowercase().contains("<html") => web_page(),
+        Some(line) => not_a_pattern(text, line),
+        None if lines(text).next().is_none() => invalid!("it is empty; download or copy it again"),
+        // An empty world in RLE, without its header.
+        None if text.trim() == "!" => return Ok((Content::Rle, 0)),
+        None => invalid!("it has comments but no pattern; download or copy it again"),
+    })
+}
+
+fn is_drawn(line: Line<'_>) -> bool {
+    picture::is_live_row(line.text) && !may_be_rle(line.text)
+}
+
+fn is_prose_or_signature(line: &Line<'_>) -> bool {
+    Signature::of(line.text).is_some() || (!is_comment(line.text) && is_prose(line.text))
+}
+
+/// The first of `lines` up to any prose, with their indents and without comments.
+fn rows<'a>(lines: impl Iterator<Item = Line<'a>>) -> Vec<&'a str> {
+    let data = lines.take_while(|line| !is_prose_or_signature(line)).filter(|line| !is_comment(line.text));
+    data.take(SAMPLED_ROWS).map(|line| line.raw).collect()
+}
+
+/// The format of `rows`, of which `first` is the first, and which follow `start` after comments at
+/// most. `None` if they are only an ornament in the prose, as `...` is.
+fn in_rows(
+    text: &str,
+    start: usize,
+    first: Line<'_>,
+    rows: &[&str],
+    is_in_prose: bool,
+) -> Result<Option<Start>> {
+    let all = |test: fn(&str) -> bool| rows.iter().all(|row| test(row.trim()));
+    let any = |test: fn(&str) -> bool| rows.iter().any(|row| test(row.trim()));
+    // `1 1` twice is a picture: a list would not give a cell twice and no other number.
+    let is_grid = all(picture::is_binary) && (1..rows.len().min(16)).any(|y| rows[..y].contains(&rows[y]));
+    let leading = rows.iter().map(|row| row.trim()).find(|row| !row.starts_with('#')).unwrap_or(first.text);
+    if line::place(leading).is_some() && !is_grid {
+        return Ok(Some((Content::Life106, start)));
     }
-    if text.to_ascii_lowercase().contains("<html") {
-        return Err(web_page());
+    let has_dots = any(|row| row.contains('.'));
+    let has_counts =
+        !has_dots && any(|row| row.contains('o') && row.contains(|c: char| c.is_ascii_digit() && c != '0'));
+    if may_be_rle(leading) && (any(|row| row.contains(['$', '!', 'b'])) || has_counts) {
+        let has_live_cell = any(|row| row.contains(|c: char| c.is_ascii_alphabetic() && c != 'b'));
+        let is_blank = !is_in_prose && !any(|row| row.contains(|c: char| c.is_ascii_digit()));
+        return Ok((has_live_cell || is_blank).then_some((Content::Rle, start_of(text, first))));
     }
-    let line = text[..start].matches('\n').count() + 1;
-    Err(invalid!(
-        "line {line}: {} is not the start of a pattern in RLE, Macrocell, plaintext, Life 1.05, Life 1.06 or apgcode",
-        quoted(first)
-    ))
+    if !picture::is_row(leading) {
+        return Err(not_a_pattern(text, first));
+    }
+    let signs = Signs::of(rows);
+    let is_only_rulers = all(|row| row.starts_with('#'))
+        && !any(|row| row.contains(['.', ' ', '-', '_']))
+        && lines(text).any(|line| line.text.starts_with('#') && is_comment(line.text));
+    // An empty world is saved as one dot.
+    let is_blank = !is_in_prose
+        && all(|row| row.bytes().all(|byte| byte == b'.'))
+        && !lines(text).any(|line| is_prose_or_signature(&line));
+    if is_only_rulers || !(is_blank || rows.iter().any(|row| signs.has_live_cell(row))) {
+        return Ok(None);
+    }
+    let has_blocks = lines(&text[start..]).any(|line| directive(line.text, "#P").is_some());
+    Ok(Some((if has_blocks { Content::Life105(signs) } else { Content::Plaintext(signs) }, start)))
+}
+
+fn not_a_pattern(text: &str, line: Line<'_>) -> Error {
+    invalid!(
+        "line {}: {} is not the start of a pattern in RLE, Macrocell, plaintext, Life 1.05, Life 1.06 or apgcode",
+        text[..line.start].matches('\n').count() + 1,
+        quoted(line.text)
+    )
 }

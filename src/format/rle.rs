@@ -1,15 +1,18 @@
 //! Run-length encoding, in all its dialects.
 
 use std::io::Write;
+use std::ops::ControlFlow;
 
 use num_traits::ToPrimitive;
 
-use super::recognise::untagged;
+use super::header::Header;
+use super::line::{self, directive, untagged};
+use super::reading::rule_directive;
 use super::source::Source;
 use super::{About, MAX_REACH, Reading, Standing, for_each_run, parse_decimal, parse_generation};
 use crate::error::{Error, Result, invalid};
 use crate::geometry::Point;
-use crate::rule::States;
+use crate::rule::{RuleString, States};
 use crate::task::Task;
 use crate::text::{quoted, strip_prefix_ignoring_case};
 use crate::tree::{Builder, Store, Tree};
@@ -17,48 +20,13 @@ use crate::world::{Built, World};
 
 const MAX_LINE_LENGTH: usize = 70;
 
-/// `x = 7, y = 3, rule = B3/S23`.
-pub struct Header<'a> {
-    /// Only hints: they never clip the data.
-    width: u64,
-    height: u64,
-    rule: Option<&'a str>,
-    /// What follows on the same line.
-    rest: &'a str,
-}
-
-impl<'a> Header<'a> {
-    /// Where a header starts in `line`.
-    pub fn find(line: &str) -> Option<usize> {
-        let starts_word = |place: usize| !line[..place].ends_with(|c: char| c.is_alphanumeric());
-        line.match_indices(['x', 'X'])
-            .map(|(place, _)| place)
-            .find(|&place| starts_word(place) && Header::parse(&line[place..]).is_some())
-    }
-
-    fn parse(line: &'a str) -> Option<Self> {
-        let value = |text: &'a str, key: &str| {
-            let text = strip_prefix_ignoring_case(text.trim_start_matches([' ', '\t', ',']), key)?;
-            Some(text.trim_start().strip_prefix('=')?.trim_start())
-        };
-        let size = |text: &'a str, key: &str| {
-            let text = value(text, key)?;
-            let (digits, rest) = text.split_at(text.bytes().take_while(u8::is_ascii_digit).count());
-            (!digits.is_empty()).then(|| (digits.parse().unwrap_or(u64::MAX), rest))
-        };
-        let (width, rest) = size(line, "x")?;
-        let (height, rest) = size(rest, "y")?;
-        let Some(rest) = value(rest, "rule") else {
-            return Some(Self { width, height, rule: None, rest: rest.trim_start_matches([' ', ',']) });
-        };
-        let (rule, rest) = rest.split_at(rest.find(char::is_whitespace).unwrap_or(rest.len()));
-        Some(Self {
-            width,
-            height,
-            rule: Some(rule.trim_end_matches(',')).filter(|rule| !rule.is_empty()),
-            rest,
-        })
-    }
+/// What the lines around the data say.
+struct Remarks<'r, 'a> {
+    reading: &'r mut Reading<'a>,
+    position: Option<Point>,
+    /// The header's rule, which outranks that of a `#r` line.
+    header_rule: Option<String>,
+    has_data_begun: bool,
 }
 
 /// Reads RLE whose header, or else first data, is `start` bytes ahead.
@@ -68,87 +36,143 @@ pub fn read(
     reading: &mut Reading<'_>,
     store: &mut Store,
 ) -> Built<Tree> {
-    let preamble = String::from_utf8_lossy(&source.ahead()[..start]).into_owned();
-    let first_line = source.ahead()[start..].split(|&byte| byte == b'\n').next().unwrap_or_default();
-    let first_line = first_line.utf8_chunks().next().map_or("", |chunk| chunk.valid()).to_owned();
+    let preamble = source.ahead()[..start].to_owned();
+    source.look_ahead(start + super::source::LINE_START_BYTES)?;
+    let first_line = source.ahead()[start..].lines().next().unwrap_or_default();
+    let first_line = first_line[..first_line.floor_char_boundary(super::source::LINE_START_BYTES)].to_owned();
     let header = Header::parse(&first_line);
-    let mut position = None;
+    let header_rule = header.rule.map(str::to_owned);
+    let mut remarks = Remarks { reading, position: None, header_rule, has_data_begun: false };
     for line in preamble.split_inclusive('\n') {
-        let wants_rule = header.as_ref().is_none_or(|header| header.rule.is_none());
-        read_comment(untagged(line.trim()), wants_rule, &mut position, reading)
-            .map_err(|error| source.blame(error))?;
+        remarks.read_line(untagged(line)).map_err(|error| source.blame(error))?;
         source.consume(line.len());
     }
-    reading.standing = match &header {
-        _ if position.is_some() => Standing::Placed,
-        Some(_) => Standing::Unplaced,
-        None => Standing::Bare,
-    };
-    if let Some(header) = &header {
-        header.rule.map_or(Ok(()), |rule| reading.set_rule(rule)).map_err(|error| source.blame(error))?;
-        source.consume(first_line.len() - header.rest.len());
+    if header.size().is_some() {
+        let length = remarks.read_header(&header).map_err(|error| source.blame(error))?;
+        source.consume(first_line.len() - length);
     }
+    remarks.read_lines(source)?;
 
-    let size = header.map(|header| (header.width, header.height));
-    let corner = position.unwrap_or_else(|| default_corner(size, reading));
-    let mut decoder = Decoder {
-        builder: Builder::new(store, &corner),
-        states: reading.states(),
-        x: 0,
-        y: 0,
-        count: 0,
-        mode: Mode::Runs,
+    remarks.reading.standing = match (&remarks.position, header.size()) {
+        (Some(_), _) => Standing::Placed,
+        (None, Some(_)) => Standing::Unplaced,
+        (None, None) => Standing::Bare,
     };
-    loop {
-        let (used, outcome) = decoder.feed(source.ahead());
+    let corner = remarks.position.take().unwrap_or_else(|| default_corner(header.size(), remarks.reading));
+    let mut decoder = Decoder::new(Builder::new(store, &corner), remarks.reading.states());
+    remarks.has_data_begun = true;
+    while decoder.mode != Mode::Ended {
+        let (used, outcome) = decoder.feed(source.ahead().as_bytes());
         source.consume(used);
         outcome.map_err(|error| source.blame(error))?;
-        if decoder.mode == Mode::Ended || !source.read_more()? {
+        if decoder.mode == Mode::Comment {
+            decoder.mode = Mode::Runs;
+            remarks.read_lines(source)?;
+        } else if source.ahead().is_empty() && !source.read_more()? {
             break;
         }
     }
-    decoder.finish(size.map_or(0, |size| size.1)).map_err(|error| source.blame(error))?;
-    if [&preamble, &*String::from_utf8_lossy(source.ahead())]
-        .iter()
-        .any(|text| text.contains("[[") && text.contains("PASTE"))
+    if header.size().is_some_and(|(width, height)| width.max(height) > 1)
+        && (decoder.x, decoder.y) == (0, 0)
+        && decoder.mode == Mode::Ended
     {
-        reading.notes.push("its LifeViewer script adds cells with PASTE, and they are left out".into());
+        return Err(source.blame(invalid!(
+            "the data ends with no live cell, though the header gives it a size; copy it again"
+        )));
+    }
+    decoder.finish(header.height.unwrap_or(0)).map_err(|error| source.blame(error))?;
+    for comment in remarks.reading.read_tail(source)? {
+        remarks.read_line(&comment)?;
     }
     Ok(decoder.builder.finish()?)
 }
 
-fn read_comment(
-    line: &str,
-    wants_rule: bool,
-    position: &mut Option<Point>,
-    reading: &mut Reading<'_>,
-) -> Result<()> {
-    let Some(fields) = line.strip_prefix("#CXRLE") else {
-        match line.strip_prefix("#r ") {
-            Some(rule) if wants_rule => reading.set_rule(rule)?,
-            None if !line.starts_with("#P ") && !line.starts_with("#R ") => reading.about.read_tagged(line),
-            _ => {}
-        }
-        return Ok(());
-    };
-    let fields = fields
-        .split_whitespace()
-        .collect::<Vec<_>>()
-        .join(" ")
-        .replace(" =", "=")
-        .replace("= ", "=")
-        .replace(", ", ",");
-    for field in fields.split(' ') {
-        if let Some(place) = strip_prefix_ignoring_case(field, "Pos=") {
-            let (x, y) = place
-                .split_once(',')
-                .ok_or_else(|| invalid!("{} is not a position like Pos=-3,12", quoted(field)))?;
-            *position = Some(Point::new(parse_decimal(x)?, parse_decimal(y.trim_end_matches(','))?));
-        } else if let Some(generation) = strip_prefix_ignoring_case(field, "Gen=") {
-            reading.generation = parse_generation(generation)?;
+impl Remarks<'_, '_> {
+    /// Tells how many bytes at the end of the header's line are data.
+    fn read_header(&mut self, header: &Header<'_>) -> Result<usize> {
+        header.rule.map_or(Ok(()), |rule| self.reading.set_rule(rule))?;
+        header.unknown.iter().for_each(|field| self.reading.pass_over(field));
+        match header.rest.trim_end() {
+            rest if rest.is_empty() || rest.starts_with('#') || header.has_data() => Ok(header.rest.len()),
+            rest if rest.starts_with(['(', '[']) => {
+                self.reading.read_remark(untagged(rest));
+                Ok(0)
+            }
+            rest => {
+                Err(invalid!("{} follows the header, but is neither part of the rule nor data", quoted(rest)))
+            }
         }
     }
-    Ok(())
+
+    /// Reads whole lines, up to the next one that is data.
+    fn read_lines(&mut self, source: &mut Source<'_>) -> Built<()> {
+        // A line of data may be too long to hold, so each is judged by its start.
+        while let Some(start) = source.line_start()?.map(untagged)
+            && (start.is_empty()
+                || start.starts_with('#')
+                || start.starts_with("[[")
+                || wrapped_rule(start).is_some())
+        {
+            source.next_line(|line| Ok(self.read_line(untagged(line)).map(ControlFlow::Continue)?))?;
+        }
+        Ok(())
+    }
+
+    fn read_line(&mut self, line: &str) -> Result<()> {
+        if let Some(rule) = rule_directive(line, "#r").or_else(|| wrapped_rule(line)) {
+            return self.read_rule(rule, line);
+        }
+        match (line.strip_prefix("#CXRLE"), directive(line, "#P").or(directive(line, "#R"))) {
+            (Some(fields), _) if !self.has_data_begun => self.read_extensions(fields)?,
+            // The top-left corner, in old programs. Golly ignores it too.
+            (_, Some(place)) if line::place(place).is_some() => {}
+            (Some(_), _) | (_, Some(_)) => self.reading.pass_over(line),
+            (None, None) => self.reading.read_remark(line),
+        }
+        Ok(())
+    }
+
+    fn read_rule(&mut self, rule: &str, line: &str) -> Result<()> {
+        match &self.header_rule {
+            Some(own) if RuleString::parse(own).ok() == RuleString::parse(rule).ok() => {}
+            Some(_) => self.reading.pass_over(line),
+            None => {
+                let before = (self.reading.states(), self.reading.edges());
+                self.reading.set_rule(rule)?;
+                if self.has_data_begun && before != (self.reading.states(), self.reading.edges()) {
+                    return Err(invalid!(
+                        "{} changes how the data is read; put it above the data",
+                        quoted(line)
+                    ));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Reads the fields of Golly's `#CXRLE` line.
+    fn read_extensions(&mut self, fields: &str) -> Result<()> {
+        let fields = fields.split_whitespace().collect::<Vec<_>>().join(" ");
+        for field in fields.replace(" =", "=").replace("= ", "=").replace(", ", ",").split_whitespace() {
+            if let Some(place) = strip_prefix_ignoring_case(field, "Pos=") {
+                let (x, y) = place
+                    .split_once(',')
+                    .ok_or_else(|| invalid!("{} is not a position like Pos=-3,12", quoted(field)))?;
+                self.position = Some(Point::new(parse_decimal(x)?, parse_decimal(y.trim_end_matches(','))?));
+            } else if let Some(generation) = strip_prefix_ignoring_case(field, "Gen=") {
+                self.reading.generation = parse_generation(generation)?;
+            } else {
+                self.reading.pass_over(field);
+            }
+        }
+        Ok(())
+    }
+}
+
+/// The rule of a header that was wrapped, so that `rule = B3/S23` has a line of its own.
+fn wrapped_rule(line: &str) -> Option<&str> {
+    let header = Header::parse(line);
+    header.rule.filter(|_| header.rest.is_empty() && header.unknown.is_empty() && header.size().is_none())
 }
 
 /// On a bounded grid the header's box is centred if it fits, and otherwise starts in the grid's corner.
@@ -165,6 +189,9 @@ enum Mode {
     Runs,
     /// After `p` to `y`: a live cell, unless a capital follows and makes it a state above 24.
     Prefix(u8),
+    /// After a count and a space. A further digit could belong to that count or to another.
+    SpacedCount,
+    /// At a `#`, which is left for the caller.
     Comment,
     Ended,
 }
@@ -176,13 +203,30 @@ struct Decoder<'a> {
     y: u64,
     count: u64,
     mode: Mode,
+    /// Whether a letter that no program writes for a live cell was taken for one.
+    has_odd_letters: bool,
+    /// Whether only spaces have come since the last line end. A count may be wrapped and indented.
+    is_line_start: bool,
 }
 
-impl Decoder<'_> {
+impl<'a> Decoder<'a> {
+    fn new(builder: Builder<'a>, states: States) -> Self {
+        Self {
+            builder,
+            states,
+            x: 0,
+            y: 0,
+            count: 0,
+            mode: Mode::Runs,
+            has_odd_letters: false,
+            is_line_start: false,
+        }
+    }
+
     /// Tells how many bytes it took. After an error, the next byte is the culprit.
     fn feed(&mut self, text: &[u8]) -> (usize, Built<()>) {
         let mut used = 0;
-        while used < text.len() && self.mode != Mode::Ended {
+        while used < text.len() && !matches!(self.mode, Mode::Ended | Mode::Comment) {
             if self.mode == Mode::Runs && matches!(text[used], b'0'..=b'9' | b'b' | b'o') {
                 match self.feed_common(&text[used..]) {
                     Ok(count) if count > 0 => {
@@ -196,7 +240,7 @@ impl Decoder<'_> {
             if let Err(error) = self.feed_one(&text[used..]) {
                 return (used, Err(error));
             }
-            used += 1;
+            used += usize::from(self.mode != Mode::Comment);
         }
         (used, Ok(()))
     }
@@ -221,21 +265,28 @@ impl Decoder<'_> {
         self.builder.add_cells(self.x, self.y, cells as u32)?;
         self.builder.add_cells(self.x + 32, self.y, (cells >> 32) as u32)?;
         (self.x, self.count) = (self.x + filled, count);
+        self.is_line_start &= used == 0;
         Ok(used)
     }
 
     fn feed_one(&mut self, text: &[u8]) -> Built<()> {
         let byte = text[0];
         match (std::mem::replace(&mut self.mode, Mode::Runs), byte) {
-            (Mode::Comment, b'\n') => return Ok(()),
-            (mode @ Mode::Prefix(_), b'\n') | (mode @ Mode::Comment, _) => {
+            (mode @ Mode::Prefix(_), b'\n') | (mode @ Mode::SpacedCount, b' ' | b'\t') => {
                 self.mode = mode;
                 return Ok(());
+            }
+            (Mode::SpacedCount, b'0'..=b'9') => {
+                return Err(invalid!(
+                    "a space splits the count {} from more digits; remove one or the other",
+                    self.count
+                )
+                .into());
             }
             (Mode::Prefix(prefix), b'A'..=b'X') => {
                 return self.run(24 * u32::from(prefix - b'o') + u32::from(byte - b'@'));
             }
-            (Mode::Prefix(_), _) => self.run(1)?,
+            (Mode::Prefix(letter), _) => self.run_of_letter(letter)?,
             _ => {}
         }
         match byte {
@@ -247,6 +298,7 @@ impl Decoder<'_> {
             b'$' => (self.x, self.y) = (0, checked(self.y + std::mem::take(&mut self.count).max(1))?),
             b'!' => self.mode = Mode::Ended,
             b'#' => self.mode = Mode::Comment,
+            b' ' | b'\t' if self.count > 0 && !self.is_line_start => self.mode = Mode::SpacedCount,
             b' ' | b'\t' | b'\n' => {}
             _ => {
                 let character: String =
@@ -258,7 +310,13 @@ impl Decoder<'_> {
                 .into());
             }
         }
+        self.is_line_start = byte == b'\n' || (self.is_line_start && matches!(byte, b' ' | b'\t'));
         Ok(())
+    }
+
+    fn run_of_letter(&mut self, letter: u8) -> Built<()> {
+        self.has_odd_letters |= letter < b'x';
+        self.run(1)
     }
 
     fn run(&mut self, state: u32) -> Built<()> {
@@ -272,8 +330,13 @@ impl Decoder<'_> {
 
     /// Without its `!`, data counts as whole only if it reaches the last row that the header promised.
     fn finish(&mut self, rows: u64) -> Built<()> {
-        if let Mode::Prefix(_) = self.mode {
-            self.run(1)?;
+        if let Mode::Prefix(letter) = self.mode {
+            self.run_of_letter(letter)?;
+        }
+        if self.mode != Mode::Ended && self.has_odd_letters {
+            return Err(
+                invalid!("the data has no closing `!`, and words seem to follow it; add the `!`").into()
+            );
         }
         if self.mode != Mode::Ended && (self.count > 0 || self.y + u64::from(self.x > 0) < rows) {
             return Err(invalid!(

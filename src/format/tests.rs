@@ -144,3 +144,41 @@ fn a_failed_write_leaves_the_earlier_file_and_nothing_else() {
         (b"first".to_vec(), 1)
     );
 }
+
+#[test]
+fn long_comments_are_wrapped_and_lose_no_word() {
+    let mut about = About::default();
+    about.name = Some("é".repeat(11_000));
+    about.add_comment(&"so on and ".repeat(2100));
+    for (_, format) in &Format::NAMES[..4] {
+        let text = saved(&classic("glider"), &about, *format, false);
+        assert!(text.split(|&byte| byte == b'\n').all(|line| line.len() <= 80), "{format:?}");
+        let back = load(&text).unwrap();
+        assert_eq!(back.about.comments().join(" ").matches("so on and").count(), 2100);
+        assert_eq!(*back.cells.population(), 5u8.into());
+    }
+}
+
+#[test]
+fn only_the_accents_of_a_latin_1_file_are_lost() {
+    let pattern = load(b"#O Zo\xeb\nx = 3, y = 1\n3o!").unwrap();
+    assert_eq!(
+        (pattern.about.author.as_deref(), pattern.cells.population()),
+        (Some("Zo\u{fffd}"), &3u8.into())
+    );
+}
+
+#[test]
+fn an_empty_world_comes_back_from_every_format() {
+    for (_, format) in Format::NAMES {
+        let back = load(&saved(&universe().empty(), &About::default(), format, false)).unwrap();
+        assert!(back.cells.is_empty() && back.notes.is_empty(), "{format:?}");
+    }
+}
+
+#[test]
+fn comments_after_the_end_are_the_patterns_unless_another_follows() {
+    let rule = |text: &str| load(text.as_bytes()).unwrap().cells.rule_string();
+    assert_eq!(rule("3o!\n#r 23/36\n"), "B36/S23");
+    assert_eq!(rule("x = 3, y = 1\n3o!\n#r 23/36\nx = 2, y = 1\n2o!"), "B3/S23");
+}

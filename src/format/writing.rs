@@ -9,7 +9,7 @@ use num_traits::ToPrimitive;
 
 use super::{About, MAX_REACH, life1, macrocell, plaintext, rle};
 use crate::error::{Error, Result, invalid};
-use crate::geometry::Point;
+use crate::geometry::{Point, Rect};
 use crate::number::{brief, grouped};
 use crate::rule::Rule;
 use crate::task::Task;
@@ -61,6 +61,16 @@ impl Format {
             ("name and comments", self == Self::Life106 && !about.is_empty()),
         ];
         losses.into_iter().filter(|&(_, lost)| lost).map(|(what, _)| what).collect()
+    }
+
+    /// Whether Golly, which keeps these formats' places in 32 bits, would put the cells somewhere else.
+    pub(crate) fn is_misplaced_by_golly(self, world: &World) -> bool {
+        let is_far = |bounds: &Rect| {
+            let end = bounds.end();
+            let places = [bounds.x.clone(), bounds.y.clone(), end.x - 1, end.y - 1];
+            places.iter().any(|place| place.to_i32().is_none()) || bounds.longer_side().to_i32().is_none()
+        };
+        matches!(self, Self::Rle | Self::Life105 | Self::Life106) && world.bounds().is_some_and(is_far)
     }
 
     fn check_size(self, world: &World) -> Result<()> {

@@ -4,7 +4,7 @@ use std::io::Write;
 
 use super::scene::{Dot, Scene};
 use super::theme::{BORN, DIED, EDGE, Rgb, Theme};
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, Result};
 
 /// The palette: these four, then the shades of live dots.
 const BACKGROUND: u8 = 0;
@@ -16,6 +16,9 @@ const SHADES: u8 = 28;
 
 /// From this many pixels to a dot, cells are drawn apart.
 const GRID_SCALE: usize = 5;
+
+/// Browsers play a faster GIF at 10 frames a second.
+pub const MAX_GIF_FRAME_RATE: u64 = 50;
 
 /// The size of an image, and of the dots in it.
 #[derive(Clone, Copy, Debug)]
@@ -77,17 +80,21 @@ impl Sheet {
         write_png(self.width, self.height, self.palette(), &self.pixels(scene), out)
     }
 
-    /// Writes frames until `next` has no more. `delay` is in hundredths of a second.
+    /// Writes frames until `next` has no more. `frame_rate` is at most [`MAX_GIF_FRAME_RATE`].
     pub fn write_gif(
         &self,
-        delay: u16,
+        frame_rate: u64,
         mut next: impl FnMut() -> Result<Option<Scene>>,
         out: &mut dyn Write,
     ) -> Result<()> {
         let (width, height) = (self.width as u16, self.height as u16);
         let mut encoder = gif::Encoder::new(out, width, height, &self.palette()).map_err(failed)?;
         encoder.set_repeat(gif::Repeat::Infinite).map_err(failed)?;
-        while let Some(scene) = next()? {
+        // Delays are whole hundredths of a second, so each frame ends at the one nearest its due time.
+        let hundredths_at = |frames: u64| (100 * frames + frame_rate / 2) / frame_rate;
+        for number in 0.. {
+            let Some(scene) = next()? else { break };
+            let delay = (hundredths_at(number + 1) - hundredths_at(number)) as u16;
             let frame = gif::Frame {
                 width,
                 height,
@@ -116,6 +123,7 @@ pub fn write_png(
     writer.write_image_data(pixels).and_then(|()| writer.finish()).map_err(failed)
 }
 
-fn failed(error: impl std::fmt::Display) -> Error {
-    Error::new(ErrorKind::Io, error.to_string())
+/// Both encoders pass on the system's message for a failed write.
+fn failed(error: impl std::error::Error + Send + Sync + 'static) -> Error {
+    std::io::Error::other(error).into()
 }

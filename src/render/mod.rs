@@ -9,7 +9,7 @@ mod theme;
 
 pub use canvas::{Medium, draw};
 pub use chart::Chart;
-pub use image::Sheet;
+pub use image::{MAX_GIF_FRAME_RATE, Sheet};
 pub use scene::Scene;
 pub use theme::{ASCII, Dots, Look, THEMES};
 

@@ -148,7 +148,7 @@ fn commands() {
     let (lines, mut parser) = (files("transcripts", ".txt").concat(), Parser::new());
     fuzz("commands", lines.split(|&byte| byte == b'\n').map(<[u8]>::to_vec).collect(), |input| {
         let line = String::from_utf8_lossy(input);
-        super::commands::opens_pattern(&line);
+        format::post::opens_pattern(&line);
         words::split(&line).is_ok_and(|commands| commands.iter().all(|words| parser.parse(words).is_ok()))
     });
 }

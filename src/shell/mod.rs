@@ -13,6 +13,7 @@ mod parser;
 mod reply;
 mod session;
 mod style;
+mod terminal;
 #[cfg(test)]
 mod tests;
 mod timeline;

@@ -16,6 +16,8 @@ use super::timeline::{Run, Timeline};
 use super::words;
 use crate::engine::Config;
 use crate::error::{Error, Result};
+use crate::format::Header;
+use crate::format::post::gives_rule;
 use crate::render::{ASCII, Look, Medium, THEMES};
 use crate::task::Task;
 use crate::text::{printable, quoted};
@@ -43,6 +45,12 @@ pub enum Stop {
     Quit,
 }
 
+/// The tail of a post gets one warning, however many lines it has.
+#[derive(Clone, Copy)]
+pub struct AfterPaste {
+    pub has_warned: bool,
+}
+
 pub struct Session {
     pub universe: Universe,
     pub timeline: Timeline,
@@ -53,8 +61,8 @@ pub struct Session {
     pub last_step_time: Option<Duration>,
     /// Files that hold checkpoints, each with the run that made them.
     pub checkpoints: AHashMap<PathBuf, Weak<Run>>,
-    /// Whether the lines to come may be the tail of a pasted post.
-    pub after_paste: bool,
+    /// Set while the lines of a script may be the tail of a pasted post.
+    pub after_paste: Option<AfterPaste>,
     /// Whether the next line of a script may answer the last question of `new`.
     pub awaits_yes_or_no: bool,
 }
@@ -71,7 +79,7 @@ impl Session {
             parser: Parser::new(),
             last_step_time: None,
             checkpoints: AHashMap::new(),
-            after_paste: false,
+            after_paste: None,
             awaits_yes_or_no: false,
         })
     }
@@ -86,19 +94,23 @@ impl Session {
             return ControlFlow::Continue(());
         }
         let commands = words::split(line);
-        if self.after_paste && !commands.as_ref().is_ok_and(Vec::is_empty) {
-            // A mistyped command is an error. Prose that starts with a command's name has a capital.
-            let names_command = |word: &str| word == word.to_lowercase() && self.parser.find(word).is_ok();
-            if !line.split_whitespace().next().is_some_and(names_command) && !self.is_command(line) {
-                if !line.trim_start().starts_with(['[', '`']) {
+        if let Some(AfterPaste { has_warned }) = self.after_paste
+            && (gives_rule(line) || !commands.as_ref().is_ok_and(Vec::is_empty))
+        {
+            if !self.may_be_command(line) {
+                if !has_warned && !line.trim_start().starts_with(['[', '`']) {
+                    let first = quoted(line.trim());
                     self.warn(
                         host,
-                        &format!("passed over {}, after the pasted pattern", quoted(line.trim())),
+                        &format!(
+                            "passed over the text after the pasted pattern, from {first} to the next command"
+                        ),
                     );
+                    self.after_paste = Some(AfterPaste { has_warned: true });
                 }
                 return ControlFlow::Continue(());
             }
-            self.after_paste = false;
+            self.after_paste = None;
         }
         match commands {
             Ok(commands) => commands.iter().try_for_each(|words| self.run_words(words, host)),
@@ -108,8 +120,25 @@ impl Session {
 
     /// Whether `line` starts with a well-formed command.
     pub fn is_command(&mut self, line: &str) -> bool {
-        words::split(line)
-            .is_ok_and(|commands| commands.first().is_some_and(|words| self.parser.parse(words).is_ok()))
+        // Most lines of a pattern are told from commands at their first character.
+        let is_data = line.trim_start().starts_with(|c: char| c.is_ascii_digit() || ".*$".contains(c));
+        let parses = |commands: Vec<Vec<String>>| {
+            commands.first().is_some_and(|words| self.parser.parse(words).is_ok())
+        };
+        !is_data && Header::parse(line).rule.is_none() && words::split(line).is_ok_and(parses)
+    }
+
+    /// The same, unless it starts like a sentence, as "Load this in Golly" does.
+    pub fn is_plainly_command(&mut self, line: &str) -> bool {
+        let name = line.split_whitespace().next().unwrap_or_default();
+        (name == name.to_lowercase() || name == name.to_uppercase()) && self.is_command(line)
+    }
+
+    /// Whether `line` is a command, or was meant for one. In a script a mistyped command must be an
+    /// error, and prose that starts with a command's name has a capital.
+    pub fn may_be_command(&mut self, line: &str) -> bool {
+        let name = line.split_whitespace().next().unwrap_or_default();
+        (name == name.to_lowercase() && self.parser.find(name).is_ok()) || self.is_command(line)
     }
 
     pub fn run_words(&mut self, words: &[String], host: &mut dyn Host) -> ControlFlow<Stop> {

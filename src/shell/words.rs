@@ -5,7 +5,7 @@ use crate::error::{Result, invalid};
 /// The commands of `line`, each as its words.
 ///
 /// `;` separates commands and `#` at the start of a word begins a comment. Quotes protect both, and
-/// spaces. A backslash is an ordinary character, as in Windows paths.
+/// spaces. A backslash is an ordinary character, as in Windows paths, except as [`escaped`] says.
 pub fn split(line: &str) -> Result<Vec<Vec<String>>> {
     let (mut commands, mut words) = (Vec::new(), Vec::new());
     let mut word: Option<String> = None;
@@ -20,6 +20,10 @@ pub fn split(line: &str) -> Result<Vec<Vec<String>>> {
                     rest.split_once(c).ok_or_else(|| invalid!("a quote ({c}) is opened but never closed"))?;
                 word.get_or_insert_default().push_str(quoted);
                 rest = after;
+            }
+            '\\' if let Some((word, sign)) = word.as_mut().zip(escaped(rest)) => {
+                word.push(sign);
+                rest = &rest[1..];
             }
             '#' if word.is_none() => break,
             ';' => {
@@ -36,6 +40,12 @@ pub fn split(line: &str) -> Result<Vec<Vec<String>>> {
     Ok(commands)
 }
 
+/// The sign at the start of `rest`, if a backslash within a word protects it. A terminal writes such
+/// backslashes into the path of a file that is dragged onto it, as in `my\ ship.rle`.
+fn escaped(rest: &str) -> Option<char> {
+    rest.chars().next().filter(|&sign| cfg!(not(windows)) && " ()[]{}<>'\"`&;|!#$*?=,~^".contains(sign))
+}
+
 /// False for a word with both kinds of quote, which [`quote`] cannot protect.
 pub fn can_quote(word: &str) -> bool {
     !(word.contains('"') && word.contains('\''))
@@ -46,6 +56,7 @@ pub fn quote(word: &str) -> String {
     let is_plain = !word.is_empty()
         && !word.starts_with(['#', '\''])
         && !word.contains("='")
+        && !word.contains('\\')
         && !word.contains(|c: char| c.is_whitespace() || "\";".contains(c));
     match word {
         _ if is_plain => word.to_owned(),
@@ -67,11 +78,16 @@ mod tests {
             [[r"load", r"C:\life\Conway's#1.rle", ""]]
         );
         assert!(split("load \"open").is_err());
+        #[cfg(unix)]
+        assert_eq!(
+            split(r"place /tmp/Bob\'s\ ship\ \(1\).rle 0 0; set live \ ").unwrap(),
+            [vec!["place", "/tmp/Bob's ship (1).rle", "0", "0"], vec!["set", "live", r"\"]]
+        );
     }
 
     #[test]
     fn quoted_words_come_back() {
-        for word in ["plain", "two words", "#", "a;b", "say \"hi\"", "it's", "a='b", ""] {
+        for word in ["plain", "two words", "#", "a;b", "say \"hi\"", "it's", "a='b", r"a\(b", ""] {
             assert_eq!(split(&format!("x {}", quote(word))).unwrap(), [["x", word]]);
         }
     }

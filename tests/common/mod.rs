@@ -89,3 +89,13 @@ pub fn eventually(what: &str, mut condition: impl FnMut() -> bool) {
         std::thread::sleep(Duration::from_millis(5));
     }
 }
+
+pub fn send(signal: &str, process: u32) {
+    assert!(
+        std::process::Command::new("sh")
+            .args(["-c", &format!("kill -{signal} {process}")])
+            .status()
+            .unwrap()
+            .success()
+    );
+}

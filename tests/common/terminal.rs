@@ -26,8 +26,18 @@ impl Terminal {
     }
 
     pub fn open_with(sandbox: &Sandbox, variables: &[(&str, &str)]) -> Self {
+        Self::start(sandbox, CommandBuilder::new(PROGRAM), variables)
+    }
+
+    /// The same by way of a shell `script`, in which `"$@"` is the program.
+    pub fn after_shell(sandbox: &Sandbox, script: &str) -> Self {
+        let mut shell = CommandBuilder::new("/bin/sh");
+        shell.args(["-c", script, "sh", PROGRAM]);
+        Self::start(sandbox, shell, &[])
+    }
+
+    fn start(sandbox: &Sandbox, mut command: CommandBuilder, variables: &[(&str, &str)]) -> Self {
         let pair = portable_pty::native_pty_system().openpty(size(80, 24)).unwrap();
-        let mut command = CommandBuilder::new(PROGRAM);
         command.args(pinned(&[]));
         command.env_clear();
         command.cwd(sandbox.path(""));
@@ -60,18 +70,18 @@ impl Terminal {
         self.screen().contents()
     }
 
-    pub fn press(&mut self, keys: &str) {
-        self.keyboard.write_all(keys.as_bytes()).unwrap();
+    pub fn press(&mut self, keys: impl AsRef<[u8]>) {
+        self.keyboard.write_all(keys.as_ref()).unwrap();
     }
 
     pub fn paste(&mut self, text: &str) {
-        self.press(&format!("\x1b[200~{text}\x1b[201~\r"));
+        self.press(format!("\x1b[200~{text}\x1b[201~\r"));
     }
 
     /// Types a line, and waits for `expected` and then for the next prompt.
     #[track_caller]
     pub fn enter(&mut self, line: &str, expected: &str) {
-        self.press(&format!("{line}\r"));
+        self.press(format!("{line}\r"));
         self.wait_for(expected);
         self.wait_for_prompt("");
     }
@@ -114,8 +124,8 @@ impl Terminal {
         self.master.resize(size(columns, rows)).unwrap();
     }
 
-    pub fn process_id(&self) -> u32 {
-        self.child.process_id().unwrap()
+    pub fn send(&self, signal: &str) {
+        super::send(signal, self.child.process_id().unwrap());
     }
 
     /// Whether the terminal echoes and edits lines, as it did at first.

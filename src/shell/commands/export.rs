@@ -8,7 +8,7 @@ use crate::format::write_file;
 use crate::geometry::Rect;
 use crate::number::{brief, counted};
 use crate::render::framing::{self, Aim};
-use crate::render::{Scene, Sheet};
+use crate::render::{MAX_GIF_FRAME_RATE, Scene, Sheet};
 use crate::shell::arguments::Export;
 use crate::shell::reply::{Reply, integer};
 use crate::text::{printable, quoted};
@@ -54,6 +54,12 @@ impl Context<'_> {
         let (view, sheet) = self.lay_out(&aim, &subject, export.size);
         self.check_picture_fits(view.width * view.height)?;
 
+        let frame_rate = export.fps.unwrap_or(DEFAULT_FRAME_RATE);
+        if frame_rate > MAX_GIF_FRAME_RATE {
+            self.warn(&format!(
+                "a GIF plays at most {MAX_GIF_FRAME_RATE} frames a second; --step makes it go faster"
+            ));
+        }
         let (mut world, mut earlier) = (self.world().clone(), self.earlier_for_theme()?);
         let (task, quiet, mut drawn) = (self.task, self.task.part(), 0);
         let mut next = || -> Result<Option<Scene>> {
@@ -69,9 +75,7 @@ impl Context<'_> {
             Ok(Some(Scene::new(&world, earlier.as_ref(), &view)))
         };
         write_file(&path, replace, |out| match is_gif {
-            true => {
-                sheet.write_gif((100 / export.fps.unwrap_or(DEFAULT_FRAME_RATE)).max(2) as u16, next, out)
-            }
+            true => sheet.write_gif(frame_rate.min(MAX_GIF_FRAME_RATE), next, out),
             false => next()?.map_or(Ok(()), |scene| sheet.write_png(&scene, out)),
         })?;
 

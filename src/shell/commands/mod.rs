@@ -24,7 +24,6 @@ mod undo;
 use std::path::Path;
 use std::sync::Arc;
 
-pub use paste::opens_pattern;
 pub use settings::SETTINGS;
 
 use super::grammar::Command;
@@ -33,6 +32,7 @@ use super::reply::Reply;
 use super::session::Session;
 use super::timeline::{Moment, Run};
 use crate::error::{ErrorKind, Result, invalid};
+use crate::format::is_replaced_by_writing;
 use crate::geometry::{Point, Rect};
 use crate::number::{brief, counted};
 use crate::render::Medium;
@@ -184,7 +184,7 @@ impl<'a> Context<'a> {
 
     /// Whether writing `path` is to replace a file. Fails if it would, without leave.
     fn may_replace(&mut self, path: &Path, force: bool) -> Result<bool> {
-        if force || !path.is_file() {
+        if force || !is_replaced_by_writing(path) {
             return Ok(force);
         }
         let name = quoted(&path.to_string_lossy());

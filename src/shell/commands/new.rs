@@ -1,11 +1,11 @@
 //! `new`: a world from four questions.
 
 use super::load::{Found, plan_soup};
-use super::paste::opens_pattern;
 use super::rules::edges_for;
 use super::{Context, parse_yes_or_no, spell_edges};
 use crate::catalog;
 use crate::error::{ErrorKind, Result, invalid};
+use crate::format::post::opens_pattern;
 use crate::geometry::Size;
 use crate::render::{Dots, Look, THEMES};
 use crate::shell::arguments::{Play, Random};

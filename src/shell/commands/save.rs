@@ -60,6 +60,9 @@ impl Context<'_> {
                 losses.join(", the ")
             ));
         }
+        if format.is_misplaced_by_golly(&world) {
+            self.warn("Golly wraps this format's places at 2^31, so it will misplace these cells; .mc has no such limit");
+        }
         Ok(reply)
     }
 

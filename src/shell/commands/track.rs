@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use super::{Context, expand_home, spell_place, spell_size};
 use crate::error::{Error, ErrorKind, Result, invalid};
-use crate::format::write_file;
+use crate::format::{is_replaced_by_writing, write_file};
 use crate::number::{brief, byte_size, counted, grouped, ratio};
 use crate::shell::arguments::Track;
 use crate::shell::reply::{JsonList, Reply, integer, rectangle};
@@ -24,7 +24,9 @@ pub const MAX_ROWS: u64 = 100_000_000;
 pub(super) fn check_worth_writing(path: &Path, stopped: Option<&Error>) -> Result<()> {
     match stopped {
         Some(error) if error.kind() == ErrorKind::Io => Err(error.clone()),
-        Some(error) if error.kind() != ErrorKind::Interrupted && path.exists() => Err(error.clone()),
+        Some(error) if error.kind() != ErrorKind::Interrupted && is_replaced_by_writing(path) => {
+            Err(error.clone())
+        }
         _ => Ok(()),
     }
 }

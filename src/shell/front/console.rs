@@ -98,14 +98,13 @@ impl Host for Console {
     }
 
     fn standard_input(&mut self) -> Result<Box<dyn Read>> {
-        match &self.input {
-            Input::Script(script) if !script.is_standard_input() => {
-                Ok(Box::new(IdleStdin(self.signals.clone())))
-            }
-            _ => Err(invalid!(
-                "standard input holds the commands, so `-` needs -c or --script; here, use `paste`"
-            )),
-        }
+        let input = match &mut self.input {
+            Input::Script(script) => script.take_standard_input(),
+            Input::Prompt(..) => None,
+        };
+        let busy =
+            || invalid!("standard input holds the commands, so `-` needs -c or --script; here, use `paste`");
+        Ok(Box::new(Idle(input.ok_or_else(busy)?, self.signals.clone())))
     }
 
     fn show_progress(&mut self, command: Option<&str>) {
@@ -127,11 +126,11 @@ impl Host for Console {
     }
 }
 
-/// Standard input that Ctrl-C can interrupt while it waits.
-struct IdleStdin(Arc<Signals>);
+/// Input that Ctrl-C can interrupt while it waits.
+struct Idle(Box<dyn Read>, Arc<Signals>);
 
-impl Read for IdleStdin {
+impl Read for Idle {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        self.0.while_idle(|| io::stdin().read(buffer))
+        self.1.while_idle(|| self.0.read(buffer))
     }
 }

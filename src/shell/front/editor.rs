@@ -1,61 +1,76 @@
-//! The line editor, and the history that it keeps on disk.
+//! The line editor.
 
-use std::path::PathBuf;
+use std::io::{self, IsTerminal, Write};
 
-use etcetera::BaseStrategy;
 use rustyline::error::ReadlineError;
 use rustyline::history::FileHistory;
-use rustyline::{ColorMode, CompletionType, Config};
+use rustyline::{Behavior, ColorMode, CompletionType, Config};
 
 use super::completion::Assistant;
+use super::history::HistoryFile;
 use crate::error::{Error, ErrorKind, Result};
 use crate::render::Medium;
+use crate::shell::terminal::{self, Alteration};
 
 const HISTORY_LINES: usize = 5_000;
 
 /// A longer line is a pasted pattern, which nobody wants to scroll back through.
 const MAX_HISTORY_BYTES: usize = 1_000;
 
+/// Ends bracketed paste, which rustyline turns on, and leaves the line of the prompt.
+const LEAVE_PROMPT: &[u8] = b"\x1b[?2004l\r\n";
+
 pub struct Editor {
     editor: rustyline::Editor<Assistant, FileHistory>,
-    history: Option<PathBuf>,
+    history: HistoryFile,
+    /// Whether rustyline would write to a standard output that is not the terminal.
+    must_read_plainly: bool,
+    trouble: Option<Error>,
 }
 
 fn failed(error: ReadlineError) -> Error {
-    Error::new(ErrorKind::Io, format!("cannot read from the terminal: {error}"))
+    let cause = match error {
+        ReadlineError::Io(error) => error,
+        #[cfg(unix)]
+        ReadlineError::Errno(code) => code.into(),
+        other => io::Error::other(other),
+    };
+    Error::from(cause).within("cannot read from the terminal")
 }
 
 impl Editor {
     pub fn new(medium: Medium) -> Result<Self> {
-        let colours = if medium.colour { ColorMode::Enabled } else { ColorMode::Disabled };
+        let is_redirected = !io::stdout().is_terminal();
         let config = Config::builder()
             .max_history_size(HISTORY_LINES)
             .map_err(failed)?
             .completion_type(CompletionType::List)
-            .color_mode(colours);
+            .behavior(if is_redirected { Behavior::PreferTerm } else { Behavior::Stdio })
+            .color_mode(if medium.colour { ColorMode::Enabled } else { ColorMode::Disabled });
         let mut editor = rustyline::Editor::with_config(config.build()).map_err(failed)?;
         editor.set_helper(Some(Assistant::new(medium)));
-        let folder = etcetera::choose_base_strategy()
-            .ok()
-            .map(|folders| folders.state_dir().unwrap_or_else(|| folders.data_dir()).join("lifeleap"));
-        let history = folder.map(|folder| folder.join("history"));
-        // The shell works as well with no history, so its troubles are not worth a word.
-        let _ = history.as_ref().map(|path| editor.load_history(path));
-        Ok(Self { editor, history })
+        let mut history = HistoryFile::locate();
+        let trouble = history.load(editor.history_mut()).err();
+        Ok(Self { editor, history, must_read_plainly: is_redirected && !terminal::can_edit_lines(), trouble })
     }
 
     pub fn set_marks(&mut self, marks: Vec<String>) {
         self.editor.helper_mut().into_iter().for_each(|assistant| assistant.marks.clone_from(&marks));
     }
 
+    /// What has gone wrong with the history, once.
+    pub fn take_trouble(&mut self) -> Option<Error> {
+        self.trouble.take()
+    }
+
     /// What was typed or pasted; `None` at Ctrl-D.
     pub fn read(&mut self, prompt: &str, is_command: bool) -> Result<Option<String>> {
         self.editor.helper_mut().into_iter().for_each(|assistant| assistant.expects_command = is_command);
-        let text = match self.editor.readline(prompt) {
+        let text = match self.read_line(prompt) {
             Ok(text) => text,
             Err(ReadlineError::Eof) => return Ok(None),
             Err(ReadlineError::Interrupted) => return Err(Error::interrupted()),
-            Err(ReadlineError::Io(error)) if error.kind() == std::io::ErrorKind::InvalidData => {
+            Err(ReadlineError::Io(error)) if error.kind() == io::ErrorKind::InvalidData => {
                 return Err(Error::new(ErrorKind::Invalid, "that was not UTF-8 text"));
             }
             Err(error) => return Err(failed(error)),
@@ -64,12 +79,17 @@ impl Editor {
             && text.len() <= MAX_HISTORY_BYTES
             && self.editor.add_history_entry(text.trim()).unwrap_or(false)
         {
-            // Appending each line under the file's lock lets several shells share one history.
-            if let Some(path) = &self.history {
-                let _ = path.parent().map(std::fs::create_dir_all);
-                let _ = self.editor.append_history(path);
-            }
+            self.trouble = self.history.append(self.editor.history_mut()).err();
         }
         Ok(Some(text))
+    }
+
+    fn read_line(&mut self, prompt: &str) -> rustyline::Result<String> {
+        if !self.must_read_plainly {
+            let _alteration = Alteration::begin(if terminal::can_edit_lines() { LEAVE_PROMPT } else { b"" });
+            return self.editor.readline(prompt);
+        }
+        io::stderr().write_all(prompt.as_bytes())?;
+        Ok(io::stdin().lines().next().ok_or(ReadlineError::Eof)??)
     }
 }

@@ -5,7 +5,9 @@ mod completion;
 mod console;
 mod editor;
 mod flags;
+mod history;
 mod manual;
+mod pasting;
 mod progress;
 mod script;
 mod settings_file;
@@ -23,12 +25,11 @@ use script::Script;
 use settings_file::SettingsFile;
 use signals::{INTERRUPTED_STATUS, Signals};
 
-use super::commands::{SETTINGS, opens_pattern};
+use super::commands::SETTINGS;
 use super::host::Host;
 use super::reply::Reply;
 use super::session::{Session, Stop};
 use crate::error::{Error, ErrorKind, Result};
-use crate::format::Header;
 use crate::number::brief;
 use crate::text::printable;
 
@@ -73,7 +74,7 @@ fn run(flags: &Flags) -> Result<Stop> {
         Some(path) => Input::Script(Script::from_file(path)?),
         None if !flags.commands.is_empty() => Input::Script(Script::from_text(flags.commands.join("\n"))),
         None if io::stdin().is_terminal() => {
-            Input::Prompt(Box::new(Editor::new(output.medium)?), SettingsFile::locate())
+            Input::Prompt(Box::new(Editor::new(output.alerts)?), SettingsFile::locate())
         }
         None => Input::Script(Script::from_standard_input()),
     };
@@ -87,6 +88,9 @@ fn run(flags: &Flags) -> Result<Stop> {
     };
     // Handing gigabytes of nodes back piece by piece would only delay the exit.
     std::mem::forget(session);
+    if !console.is_interactive() {
+        console.signals.pass_on_ctrl_c();
+    }
     Ok(stop.break_value().unwrap_or(Stop::Quit))
 }
 
@@ -109,15 +113,20 @@ fn run_batch(flags: &Flags, session: &mut Session, console: &mut Console) -> Con
 fn converse(flags: &Flags, session: &mut Session, console: &mut Console) -> ControlFlow<Stop> {
     restore_settings(flags, session, console);
     if !session.output.json {
-        let _ = banner::banner(session, console.screen().0).and_then(|banner| console.print(&banner));
+        // It is for the person, and no result.
+        let _ =
+            banner::banner(session, console.screen().0).and_then(|banner| match io::stdout().is_terminal() {
+                true => console.print(&banner),
+                false => Ok(io::stderr().write_all(banner.as_bytes())?),
+            });
     }
     let mut flow = load_first(flags, session, console);
     loop {
         match flow {
             _ if console.signals.is_terminating() => return ControlFlow::Break(Stop::Interrupted),
             ControlFlow::Break(Stop::Quit) => return flow,
-            // The rest of a paste may depend on what failed.
-            ControlFlow::Break(_) => console.waiting.clear(),
+            ControlFlow::Break(Stop::Failed) => pasting::keep_only_pattern(&mut console.waiting, session),
+            ControlFlow::Break(Stop::Interrupted) => console.waiting.clear(),
             ControlFlow::Continue(()) => {}
         }
         console.signals.rearm();
@@ -134,8 +143,11 @@ fn converse(flags: &Flags, session: &mut Session, console: &mut Console) -> Cont
 /// The next line to run. Pasted text that holds a pattern gets its `paste` command here.
 fn read_command(session: &mut Session, console: &mut Console) -> Result<Option<String>> {
     let is_fresh = !console.has_lines_waiting();
-    if let Input::Prompt(editor, _) = &mut console.input {
+    if is_fresh && let Input::Prompt(editor, _) = &mut console.input {
         editor.set_marks(session.timeline.marks.keys().cloned().collect());
+        if let Some(trouble) = editor.take_trouble() {
+            session.warn(console, &trouble.to_string());
+        }
     }
     let generation = session.timeline.now.world.generation();
     let prompt = if generation.bits() == 0 {
@@ -144,23 +156,11 @@ fn read_command(session: &mut Session, console: &mut Console) -> Result<Option<S
         session.output.medium.fitted(&format!("life {}> ", brief(generation)))
     };
     let Some(line) = console.next_line(&prompt, true)? else { return Ok(None) };
-    session.after_paste &= !is_fresh;
-    let holds_header =
-        || std::iter::once(&line).chain(&console.waiting).any(|line| Header::find(line).is_some());
-    let is_picture = || {
-        line.len() > 1
-            && console.has_lines_waiting()
-            && line.trim().bytes().all(|byte| b".O*".contains(&byte))
-    };
-    let is_post = is_fresh
-        && (holds_header() || is_picture())
-        && !session.is_command(&line)
-        && session.parser.find(line.split(' ').next().unwrap_or("")).is_err();
-    if !session.after_paste && (opens_pattern(&line) || is_post) {
-        console.unread_line(line);
-        return Ok(Some("paste".into()));
+    console.unread_line(line);
+    if is_fresh {
+        pasting::add_paste_command(&mut console.waiting, session);
     }
-    Ok(Some(line))
+    Ok(console.waiting.pop_front().map(|line| pasting::command_for(line, &mut console.waiting, session)))
 }
 
 fn restore_settings(flags: &Flags, session: &mut Session, console: &mut Console) {

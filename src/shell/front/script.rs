@@ -6,49 +6,55 @@ use std::path::Path;
 
 use crate::error::{Error, Result, invalid};
 use crate::number::byte_size;
-use crate::text::quoted;
+use crate::text::{decoded, not_text, quoted};
 
 const MAX_LINE_BYTES: usize = 16 << 20;
 
 pub struct Script {
     /// `None` means standard input.
     text: Option<Box<dyn BufRead>>,
+    /// Standard input as text, once a line of it has been read.
+    piped: Option<Box<dyn BufRead>>,
 }
 
 impl Script {
     pub fn from_text(text: String) -> Self {
-        Self { text: Some(Box::new(Cursor::new(text))) }
+        Self { text: Some(Box::new(Cursor::new(text))), piped: None }
     }
 
     pub fn from_standard_input() -> Self {
-        Self { text: None }
+        Self { text: None, piped: None }
     }
 
     pub fn from_file(path: &Path) -> Result<Self> {
         if path == Path::new("-") {
             return Ok(Self::from_standard_input());
         }
-        let open = || -> io::Result<BufReader<File>> {
-            let mut file = BufReader::new(File::open(path)?);
+        let open = || -> io::Result<Box<dyn BufRead>> {
+            let mut file = BufReader::new(decoded(File::open(path)?));
             file.fill_buf()?;
-            Ok(file)
+            Ok(Box::new(file))
         };
         let cannot = |error: io::Error| {
             Error::from(error)
                 .within(format_args!("cannot read the script {}", quoted(&path.to_string_lossy())))
         };
-        Ok(Self { text: Some(Box::new(open().map_err(cannot)?)) })
+        Ok(Self { text: Some(open().map_err(cannot)?), piped: None })
     }
 
-    pub fn is_standard_input(&self) -> bool {
-        self.text.is_none()
+    /// What is left of standard input, unless the commands come from there.
+    pub fn take_standard_input(&mut self) -> Option<Box<dyn Read>> {
+        self.text.as_ref()?;
+        Some(self.piped.take().map_or_else(|| Box::new(io::stdin()) as Box<dyn Read>, |rest| rest))
     }
 
     /// The next line. A command that wants `data` goes on to piped input when the script has ended.
     pub fn read_line(&mut self, data: bool) -> Result<Option<String>> {
         let line = self.text.as_mut().map(|text| read_line(text)).transpose()?.flatten();
         if line.is_none() && (self.text.is_none() || (data && !io::stdin().is_terminal())) {
-            return read_line(&mut io::stdin().lock());
+            return read_line(
+                self.piped.get_or_insert_with(|| Box::new(BufReader::new(decoded(io::stdin())))),
+            );
         }
         Ok(line)
     }
@@ -63,8 +69,8 @@ fn read_line(source: &mut dyn BufRead) -> Result<Option<String>> {
             byte_size(MAX_LINE_BYTES)
         ));
     }
-    if line.starts_with(&[0xff, 0xfe]) || line.starts_with(&[0xfe, 0xff]) {
-        return Err(invalid!("the script is in UTF-16; save it as UTF-8"));
+    if line.contains(&0) {
+        return Err(not_text().within("cannot read the script"));
     }
-    Ok((!line.is_empty()).then(|| String::from_utf8_lossy(&line).into_owned()))
+    Ok(String::from_utf8(line).ok().filter(|line| !line.is_empty()))
 }

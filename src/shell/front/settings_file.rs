@@ -8,7 +8,7 @@ use serde_json::{Map, Value, json};
 
 use crate::error::{Error, Result, invalid};
 use crate::format::write_file;
-use crate::text::quoted;
+use crate::text::{decoded, quoted};
 
 const VERSION: u64 = 1;
 const MAX_BYTES: u64 = 1 << 20;
@@ -31,11 +31,12 @@ impl SettingsFile {
     pub fn load(&mut self) -> Result<Map<String, Value>> {
         let Some(path) = self.path.take() else { return Ok(Map::new()) };
         let mut text = Vec::new();
-        let settings =
-            match std::fs::File::open(&path).and_then(|file| file.take(MAX_BYTES).read_to_end(&mut text)) {
-                Err(error) if error.kind() == std::io::ErrorKind::NotFound => Ok(Map::new()),
-                outcome => outcome.map_err(Error::from).and_then(|_| parse(&text)),
-            };
+        let settings = match std::fs::File::open(&path)
+            .and_then(|file| decoded(file).take(MAX_BYTES).read_to_end(&mut text))
+        {
+            Err(error) if error.kind() == std::io::ErrorKind::NotFound => Ok(Map::new()),
+            outcome => outcome.map_err(Error::from).and_then(|_| parse(&text)),
+        };
         let settings = settings.map_err(|error| {
             error
                 .within(format_args!("cannot use the settings in {}", quoted(&path.to_string_lossy())))
@@ -63,7 +64,6 @@ impl SettingsFile {
 }
 
 fn parse(text: &[u8]) -> Result<Map<String, Value>> {
-    let text = text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text);
     let file: Value =
         serde_json::from_slice(text).map_err(|error| invalid!("it is damaged at line {}", error.line()))?;
     match (file["version"].as_u64(), file["settings"].as_object()) {

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::SeqCst};
 
+use crate::shell::terminal;
 use crate::task::Task;
 
 pub const INTERRUPTED_STATUS: u8 = 130;
@@ -36,7 +37,23 @@ impl Signals {
     fn interrupt(&self) {
         self.task.cancel();
         if self.idle.load(SeqCst) || self.presses.fetch_add(1, SeqCst) + 1 >= PRESSES_TO_EXIT {
-            std::process::exit(INTERRUPTED_STATUS.into());
+            self.exit();
+        }
+    }
+
+    fn exit(&self) -> ! {
+        terminal::restore_then(|| {
+            self.pass_on_ctrl_c();
+            std::process::exit(INTERRUPTED_STATUS.into())
+        })
+    }
+
+    /// After Ctrl-C, ends the process by that signal. A shell takes any exit status, even 130, for a
+    /// sign that the program has dealt with it, and goes on with its loop.
+    pub fn pass_on_ctrl_c(&self) {
+        #[cfg(unix)]
+        if self.task.is_cancelled() && !self.is_terminating() {
+            let _ = signal_hook::low_level::emulate_default_handler(signal_hook::consts::SIGINT);
         }
     }
 
@@ -44,7 +61,7 @@ impl Signals {
     pub fn while_idle<T>(&self, wait: impl FnOnce() -> T) -> T {
         self.idle.store(true, SeqCst);
         if self.is_terminating() {
-            std::process::exit(INTERRUPTED_STATUS.into());
+            self.exit();
         }
         let outcome = wait();
         self.idle.store(false, SeqCst);
@@ -67,31 +84,43 @@ mod unix {
     use std::sync::Arc;
     use std::sync::atomic::Ordering::SeqCst;
 
-    use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM, SIGXFSZ};
+    use signal_hook::consts::{
+        SIGALRM, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGXCPU, SIGXFSZ,
+    };
+    use signal_hook::low_level::emulate_default_handler;
 
-    use super::Signals;
+    use super::{Signals, terminal};
+
+    /// These end the process at once, as usual, but only after the terminal is restored.
+    const FATAL: [i32; 5] = [SIGQUIT, SIGALRM, SIGUSR1, SIGUSR2, SIGXCPU];
 
     pub fn listen(signals: Arc<Signals>) {
+        let ignored = ignored_signals();
+        let is_heeded = |signal: &i32| ignored >> (signal - 1) & 1 == 0;
         // Catching SIGXFSZ turns a file-size limit into an ordinary failed write.
-        let wanted = [SIGINT, SIGTERM, SIGXFSZ].into_iter().chain(hangups_are_fatal().then_some(SIGHUP));
+        let wanted =
+            [SIGINT, SIGTERM, SIGXFSZ].into_iter().chain(FATAL.into_iter().chain([SIGHUP]).filter(is_heeded));
         let Ok(mut arrivals) = signal_hook::iterator::Signals::new(wanted) else { return };
         let _ = std::thread::Builder::new().stack_size(128 << 10).spawn(move || {
             for signal in arrivals.forever().filter(|&signal| signal != SIGXFSZ) {
+                if FATAL.contains(&signal) {
+                    let _ = terminal::restore_then(|| emulate_default_handler(signal));
+                }
                 signals.terminating.fetch_or(signal != SIGINT, SeqCst);
                 signals.interrupt();
             }
         });
     }
 
-    /// False under `nohup`. Where the system does not tell, output to a terminal is the sign.
-    fn hangups_are_fatal() -> bool {
+    /// A bit for each signal that was ignored at the start, as SIGHUP is under `nohup`. Where the system
+    /// does not tell, output that does not go to a terminal is the sign of that.
+    fn ignored_signals() -> u64 {
         let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
-        let ignored = status
+        let listed = status
             .lines()
             .find_map(|line| u64::from_str_radix(line.strip_prefix("SigIgn:")?.trim(), 16).ok());
-        ignored.map_or_else(
-            || std::io::IsTerminal::is_terminal(&std::io::stdout()),
-            |ignored| ignored >> (SIGHUP - 1) & 1 == 0,
-        )
+        listed.unwrap_or_else(|| {
+            u64::from(!std::io::IsTerminal::is_terminal(&std::io::stdout())) << (SIGHUP - 1)
+        })
     }
 }

@@ -1,6 +1,6 @@
 //! What keys and the mouse do in the viewer.
 
-use crossterm::event::{KeyCode, KeyEvent, KeyModifiers, MouseButton, MouseEvent, MouseEventKind};
+use terminput::{KeyCode, KeyEvent, KeyModifiers, MouseButton, MouseEvent, MouseEventKind, ScrollDirection};
 
 use super::camera::Motion;
 use super::display::Display;
@@ -45,7 +45,7 @@ impl Controls {
         let (columns, rows) = display.room();
         let [across, down] = [columns, rows].map(|size| (size / PANS_PER_SCREEN).max(2) as i64);
         let order = match key.code {
-            KeyCode::Char('c' | 'd') if key.modifiers.contains(KeyModifiers::CONTROL) => Order::Stop,
+            KeyCode::Char('c' | 'd') if key.modifiers.contains(KeyModifiers::CTRL) => Order::Stop,
             KeyCode::Esc | KeyCode::Char('?' | 'h') | KeyCode::F(1) if was_showing_keys => return Vec::new(),
             KeyCode::Char('q' | 'Q') | KeyCode::Esc | KeyCode::Enter => Order::Stop,
             KeyCode::Char('?' | 'h') | KeyCode::F(1) => {
@@ -92,8 +92,12 @@ impl Controls {
         let (column, row) =
             (i64::from(mouse.column) - columns as i64 / 2, i64::from(mouse.row) - rows as i64 / 2);
         match (mouse.kind, self.held) {
-            (MouseEventKind::ScrollUp, _) => Some(Order::Move(Motion::ZoomIn(column, row))),
-            (MouseEventKind::ScrollDown, _) => Some(Order::Move(Motion::ZoomOut(column, row))),
+            (MouseEventKind::Scroll(ScrollDirection::Up), _) => {
+                Some(Order::Move(Motion::ZoomIn(column, row)))
+            }
+            (MouseEventKind::Scroll(ScrollDirection::Down), _) => {
+                Some(Order::Move(Motion::ZoomOut(column, row)))
+            }
             (MouseEventKind::Down(MouseButton::Left), _) => {
                 self.held = Some((place, false));
                 None

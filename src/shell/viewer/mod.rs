@@ -4,6 +4,7 @@
 mod camera;
 mod controls;
 mod display;
+mod keyboard;
 mod projector;
 mod screen;
 
@@ -13,11 +14,12 @@ use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
 use controls::Controls;
-use crossterm::event::{self, Event, KeyEventKind};
 use display::Display;
+use keyboard::Keyboard;
 use num_bigint::BigUint;
 use projector::{News, Order, Projector};
 use screen::Screen;
+use terminput::{Event, KeyCode, KeyEventKind, KeyModifiers};
 
 use super::values::MAX_TEXT_SIDE;
 use crate::error::{Error, Result};
@@ -32,9 +34,6 @@ pub const STATUS_ROWS: usize = 2;
 /// How long to wait for a key before looking for a new frame: while frames come, and while paused.
 const BUSY_POLL: Duration = Duration::from_millis(4);
 const IDLE_POLL: Duration = Duration::from_millis(20);
-
-/// Between events that came together. With no time at all, the terminal would not be read.
-const SHORTEST_POLL: Duration = Duration::from_micros(200);
 
 /// A step that takes longer than this shows its progress.
 const SLOW_STEP: Duration = Duration::from_millis(300);
@@ -133,18 +132,26 @@ fn watch(
     projector: &Line<'_>,
     has_finished: impl Fn() -> Result<bool>,
 ) -> Result<()> {
-    let (mut screen, mut controls) = (Screen::open()?, Controls::default());
+    let (mut screen, mut keyboard, mut controls) =
+        (Screen::open()?, Keyboard::default(), Controls::default());
     while !has_finished()? {
-        let (mut changed, mut wait) = (false, if display.running { BUSY_POLL } else { IDLE_POLL });
-        while event::poll(std::mem::replace(&mut wait, SHORTEST_POLL))? {
-            let orders = match event::read()? {
-                Event::Key(key) if key.kind != KeyEventKind::Release => Controls::key(key, display),
-                Event::Mouse(mouse) => controls.mouse(mouse, display).into_iter().collect(),
-                Event::Resize(columns, rows) => {
-                    display.size = limited((columns, rows));
-                    screen.forget();
-                    vec![display.fit_order()]
+        let events = keyboard.read(if display.running { BUSY_POLL } else { IDLE_POLL })?;
+        let size = limited(crossterm::terminal::size()?);
+        let mut changed = size != display.size;
+        if changed {
+            display.size = size;
+            screen.forget();
+            projector.send(display.fit_order());
+        }
+        for event in events {
+            let orders = match event {
+                Event::Key(key) if key.kind == KeyEventKind::Release => continue,
+                Event::Key(key) if key.modifiers == KeyModifiers::CTRL && key.code == KeyCode::Char('z') => {
+                    screen = screen.suspend()?;
+                    Vec::new()
                 }
+                Event::Key(key) => Controls::key(key, display),
+                Event::Mouse(mouse) => controls.mouse(mouse, display).into_iter().collect(),
                 _ => continue,
             };
             if orders.iter().any(|order| matches!(order, Order::Stop)) {

@@ -9,15 +9,25 @@ use crossterm::terminal::{
 use crossterm::terminal::{EnterAlternateScreen, LeaveAlternateScreen};
 use crossterm::{cursor, execute, queue};
 
+use crate::shell::terminal::{Alteration, lock};
+
 pub struct Screen {
     /// What each row holds, so that only changed rows are sent.
     rows: Vec<String>,
+    _alteration: Alteration,
+}
+
+fn leave(out: &mut impl Write) -> io::Result<()> {
+    execute!(out, DisableMouseCapture, EnableLineWrap, cursor::Show, LeaveAlternateScreen)
 }
 
 impl Screen {
     pub fn open() -> io::Result<Self> {
+        let mut undo = Vec::new();
+        #[cfg(unix)]
+        leave(&mut undo)?;
+        let screen = Self { rows: Vec::new(), _alteration: Alteration::begin(&undo) };
         terminal::enable_raw_mode()?;
-        let screen = Self { rows: Vec::new() };
         execute!(
             io::stdout(),
             EnterAlternateScreen,
@@ -27,6 +37,14 @@ impl Screen {
             EnableMouseCapture
         )?;
         Ok(screen)
+    }
+
+    /// Does what Ctrl-Z does outside raw mode, and opens the screen again when the job is resumed.
+    pub fn suspend(self) -> io::Result<Self> {
+        drop(self);
+        #[cfg(unix)]
+        rustix::process::kill_current_process_group(rustix::process::Signal::TSTP)?;
+        Self::open()
     }
 
     /// After a resize the terminal may hold anything.
@@ -44,7 +62,7 @@ impl Screen {
         }
         queue!(update, EndSynchronizedUpdate)?;
         self.rows = rows;
-        let mut out = io::stdout().lock();
+        let (_drawing, mut out) = (lock(), io::stdout().lock());
         out.write_all(&update).and_then(|()| out.flush())
     }
 }
@@ -52,8 +70,7 @@ impl Screen {
 impl Drop for Screen {
     fn drop(&mut self) {
         // The terminal may be gone already; then there is nothing to put back.
-        let _ =
-            execute!(io::stdout(), DisableMouseCapture, EnableLineWrap, cursor::Show, LeaveAlternateScreen);
+        let _ = leave(&mut io::stdout());
         let _ = terminal::disable_raw_mode();
     }
 }

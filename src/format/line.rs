@@ -1,0 +1,74 @@
+//! What one line looks like, taken alone.
+
+use super::header::Header;
+use super::{MAX_REACH, apgcode, picture};
+use crate::text::strip_prefix_ignoring_case;
+
+/// The line without a forum's tags around it. It keeps its indent, which may be dead cells.
+pub fn without_tags(line: &str) -> &str {
+    let line = strip_prefix_ignoring_case(line.trim_start(), "[code]").unwrap_or(line).trim_end();
+    let tag = line.len().saturating_sub("[/code]".len());
+    let line = line
+        .split_at_checked(tag)
+        .filter(|parts| parts.1.eq_ignore_ascii_case("[/code]"))
+        .map_or(line, |parts| parts.0);
+    if line.trim_start().starts_with("```") { "" } else { line }
+}
+
+/// The same, trimmed.
+pub fn untagged(line: &str) -> &str {
+    without_tags(line).trim()
+}
+
+/// Whether the line is a `#` or `!` comment. A row of a picture drawn in `#` is not.
+pub fn is_comment(line: &str) -> bool {
+    line.starts_with('!') || (line.starts_with('#') && !picture::is_row(line))
+}
+
+/// What follows `tag`, unless the tag is only the start of a word, as `#G` is of `#Generated`.
+pub fn directive<'a>(line: &'a str, tag: &str) -> Option<&'a str> {
+    line.strip_prefix(tag).filter(|rest| !rest.starts_with(char::is_alphabetic)).map(str::trim)
+}
+
+/// Whether the line, up to any `!`, could be RLE data in some dialect.
+pub fn may_be_rle(line: &str) -> bool {
+    let data = line.split('!').next().unwrap_or(line);
+    let is_sign = |c: char| matches!(c, 'b' | 'o'..='z' | 'A'..='X' | '0'..='9' | '.' | '$' | ' ' | '\t');
+    // Many words are spelled in those letters, but few have a count or a `$` beside one.
+    let has_count =
+        data.as_bytes().array_windows().any(|[a, b]| a.is_ascii_digit() && !b.is_ascii_whitespace());
+    let is_plain = data.chars().all(|c| "boA. \t".contains(c) || c.is_ascii_digit());
+    data.chars().all(is_sign) && (has_count || is_plain || data.contains('$'))
+}
+
+/// Whether the line can hardly be anything but RLE data.
+pub fn is_surely_rle(line: &str) -> bool {
+    let data = line.split('!').next().unwrap_or(line).trim_end();
+    let has_live_cell = data.contains(|c: char| c.is_ascii_alphabetic() && c != 'b');
+    let is_plain = data.bytes().all(|byte| b"bo0123456789".contains(&byte));
+    let is_marked = data.contains(|c: char| c.is_ascii_digit()) || line.ends_with('!');
+    may_be_rle(line) && has_live_cell && (data.contains('$') || (is_plain && is_marked))
+}
+
+/// Two whole numbers, as in `-3 12`, `-3,12` or `(-3, 12)`.
+pub fn place(line: &str) -> Option<(i64, i64)> {
+    let line = line.strip_prefix('(').and_then(|line| line.strip_suffix(')')).unwrap_or(line).trim();
+    let (x, y) = line.split_once([',', ';']).or_else(|| line.split_once([' ', '\t']))?;
+    let number = |word: &str| {
+        word.trim().replace('−', "-").parse::<i64>().ok().filter(|number| number.unsigned_abs() <= MAX_REACH)
+    };
+    number(x).zip(number(y))
+}
+
+/// Whether the line is words for a person to read. A damaged line of data is not: it must be refused.
+pub fn is_prose(line: &str) -> bool {
+    let pairs = || line.chars().zip(line.chars().skip(1));
+    let is_word = |(a, b): (char, char)| a.is_alphabetic() && b.is_alphabetic() && !"boOA".contains(b);
+    let is_data = may_be_rle(line) || picture::is_row(line) || apgcode::is_whole_line(line);
+    !is_data && (pairs().any(is_word) || is_dblife_command(line) || Header::find(line).is_some())
+}
+
+/// Cursor movements such as `2k3h@!`, which stand above the rows in David Bell's format.
+fn is_dblife_command(line: &str) -> bool {
+    line.ends_with("@!") && line.bytes().all(|byte| b"hjkl@!0123456789".contains(&byte))
+}

@@ -1,0 +1,75 @@
+//! Patterns among other text, as in a forum post: where one starts, and whether it has ended.
+
+use super::header::Header;
+use super::line::{self, is_comment, is_prose, is_surely_rle, untagged};
+use super::reading::rule_directive;
+use super::recognise::{self, Signature};
+use super::{apgcode, picture};
+use crate::text::without_invisibles;
+
+fn cleaned(line: &str) -> String {
+    untagged(&without_invisibles(line).collect::<String>()).to_owned()
+}
+
+/// The number, from 0, of a line at or before which a pattern starts. A file of another kind counts,
+/// so that reading it says what it is.
+pub fn pattern_start(text: &str) -> Option<usize> {
+    let text: String = without_invisibles(text).collect();
+    if recognise::refuse_other_files(&text).is_err() {
+        return Some(0);
+    }
+    recognise::in_whole_text(&text).ok().map(|(_, start)| text[..start].matches('\n').count())
+}
+
+/// Whether `line`, with nothing else to go by, is the first of a pattern.
+pub fn opens_pattern(line: &str) -> bool {
+    let bare = cleaned(line);
+    let tag = bare.split_whitespace().next().unwrap_or_default();
+    let is_row =
+        picture::is_live_row(&bare) && !bare.starts_with('#') && !bare.contains(|c: char| c.is_ascii_digit());
+    ["#C", "#N", "#O", "#D", "#CXRLE", "!Name:"].contains(&tag)
+        || line.trim_start().starts_with("[code]")
+        || Signature::of(&bare).is_some()
+        || Header::find(&bare).is_some_and(|(start, _)| start == 0)
+        || apgcode::is_whole_line(&bare)
+        || (is_surely_rle(&bare) && bare.contains(['$', '!']))
+        || (is_row && bare.chars().count() > 2)
+}
+
+/// Whether `line` is an RLE comment that gives a rule. To a script it is only a comment.
+pub fn gives_rule(line: &str) -> bool {
+    rule_directive(&cleaned(line), "#r").is_some()
+}
+
+/// How far the lines so far have got through a pattern.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Progress {
+    NotBegun,
+    /// RLE, before its `!`.
+    InRle,
+    /// A format with no mark at its end.
+    InLines,
+    Complete,
+}
+
+impl Progress {
+    pub fn after(self, line: &str) -> Self {
+        let line = &cleaned(line);
+        let rle =
+            |data: &str| if data.contains('!') && !is_prose(data) { Self::Complete } else { Self::InRle };
+        match (self, Header::find(line)) {
+            (Self::Complete, _) => self,
+            (Self::InRle, _) if line.starts_with('#') => self,
+            (Self::NotBegun, _) if Signature::of(line).is_some() => Self::InLines,
+            (Self::NotBegun | Self::InLines, _) if is_comment(line) => self,
+            (_, Some((start, header))) if start == 0 || header.rule.is_some() || header.has_data() => {
+                rle(header.rest)
+            }
+            (Self::InRle, _) => rle(line),
+            (Self::NotBegun, _) if apgcode::is_whole_line(line) => Self::Complete,
+            (Self::NotBegun, _) if is_surely_rle(line) => rle(line),
+            (Self::NotBegun, _) if picture::is_live_row(line) || line::place(line).is_some() => Self::InLines,
+            _ => self,
+        }
+    }
+}

@@ -1,0 +1,71 @@
+//! Putting the terminal back as it was, when the process ends while the prompt or the viewer has it.
+//!
+//! Both restore it themselves when they return. A signal gives them no chance to, so what it takes is
+//! kept here, where the thread that handles signals can find it.
+
+use std::fs::File;
+use std::io::{self, Write};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+/// What undoes a change to the terminal.
+pub struct Undo {
+    #[cfg(unix)]
+    modes: Option<rustix::termios::Termios>,
+    sequence: Vec<u8>,
+}
+
+/// There is one terminal for the whole process.
+static UNDO: Mutex<Option<Undo>> = Mutex::new(None);
+
+/// While this is held, the terminal is not restored. Whoever draws holds it, so as not to draw afterwards.
+pub fn lock() -> MutexGuard<'static, Option<Undo>> {
+    UNDO.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// A time during which the terminal's modes are not the user's.
+pub struct Alteration(());
+
+impl Alteration {
+    /// Call it before the change. `sequence` is what to write to undo it.
+    pub fn begin(sequence: &[u8]) -> Self {
+        *lock() = Some(Undo {
+            #[cfg(unix)]
+            modes: rustix::termios::tcgetattr(io::stdin()).ok(),
+            sequence: sequence.to_vec(),
+        });
+        Self(())
+    }
+}
+
+impl Drop for Alteration {
+    fn drop(&mut self) {
+        *lock() = None;
+    }
+}
+
+/// Undoes any alteration, and runs `end` before anything else can be drawn.
+pub fn restore_then<T>(end: impl FnOnce() -> T) -> T {
+    let undo = lock();
+    // The terminal may be gone already; then there is nothing to put back.
+    if let Some(undo) = &*undo {
+        let _ = match controlling_terminal() {
+            Ok(mut terminal) => terminal.write_all(&undo.sequence),
+            Err(_) => io::stderr().write_all(&undo.sequence),
+        };
+        #[cfg(unix)]
+        if let Some(modes) = &undo.modes {
+            let _ = rustix::termios::tcsetattr(io::stdin(), rustix::termios::OptionalActions::Now, modes);
+        }
+    }
+    end()
+}
+
+fn controlling_terminal() -> io::Result<File> {
+    File::options().write(true).open(if cfg!(windows) { "CONOUT$" } else { "/dev/tty" })
+}
+
+/// Whether the line editor can reach the terminal without standard output, and knows how to drive it.
+pub fn can_edit_lines() -> bool {
+    let name = std::env::var("TERM").unwrap_or_default().to_lowercase();
+    !["dumb", "cons25", "emacs"].contains(&name.as_str()) && controlling_terminal().is_ok()
+}
