@@ -1,36 +1,54 @@
-//! The library's ways to make, step and write a [`World`].
+//! The methods of [`World`] and [`Context`] that need a layer above them: files, pictures and questions.
 
-use std::io::{BufWriter, Read, Write};
+use std::io::{self, BufWriter, Read, Seek, Write};
+use std::path::Path;
 
-use num_bigint::{BigInt, BigUint};
-
-use crate::analysis::{Census, Effort, Fate, Object};
-use crate::budget::Budget;
+use crate::analysis::{Census, Condition, Fate, Object, Until, Verdict};
 use crate::catalog::{self, CLASSICS};
-use crate::engine::Config;
-use crate::error::{Error, invalid};
-use crate::format::{self, About, Format};
-use crate::geometry::Point;
+use crate::error::{Result, invalid};
+use crate::format::{self, FileType, Format, Input, Metadata, write_file};
+use crate::render::framing::{self, Framing};
+use crate::render::{self, ASCII, Dots, ImageLayout, Look, Scene, THEMES, TextMode};
 use crate::task::Task;
 use crate::text::{quoted, suggestion};
-use crate::world::{Universe, World};
+use crate::world::{Context, Options, World};
 
-impl World {
+impl Context {
     /// One of the built-in patterns, such as `acorn` or `gosper-gun`, centred on the origin.
+    pub fn named(&self, name: &str) -> Result<World> {
+        let hint = || suggestion(name, CLASSICS.iter().map(|classic| classic.name), "try `acorn`");
+        let classic = catalog::find(name)
+            .ok_or_else(|| invalid!("there is no built-in pattern {}; {}", quoted(name), hint()))?;
+        classic.read(self, None)?.cells.centred(&Task::new())
+    }
+
+    /// Reads a pattern in any supported format, gzipped or not, with its rule, position and generation.
+    pub fn read(&self, bytes: impl AsRef<[u8]>, task: &Task) -> Result<World> {
+        format::read(self, Input::Bytes(bytes.as_ref()), None, task)?.world()
+    }
+
+    /// Like [`Context::read`], from a file.
+    pub fn open(&self, path: impl AsRef<Path>, task: &Task) -> Result<World> {
+        let path = path.as_ref();
+        let world = format::read(self, Input::File(path), None, task).and_then(|pattern| pattern.world());
+        world.map_err(|error| error.within(format_args!("cannot load {}", quoted(&path.to_string_lossy()))))
+    }
+}
+
+/// Making, writing and drawing.
+impl World {
+    /// Like [`Context::named`], in a context of its own.
     ///
     /// ```
     /// let acorn = lifeleap::World::named("acorn")?;
     /// assert_eq!(acorn.population().to_string(), "7");
     /// # Ok::<(), lifeleap::Error>(())
     /// ```
-    pub fn named(name: &str) -> Result<World, Error> {
-        let hint = || suggestion(name, CLASSICS.iter().map(|classic| classic.name), "try `acorn`");
-        let classic = catalog::find(name)
-            .ok_or_else(|| invalid!("there is no built-in pattern {}; {}", quoted(name), hint()))?;
-        classic.read(&Universe::new(Config::default())?, None)?.cells.centred()
+    pub fn named(name: &str) -> Result<World> {
+        Context::new(Options::default())?.named(name)
     }
 
-    /// Reads a pattern in any supported format, gzipped or not, with its rule, position and generation.
+    /// Like [`Context::read`], from a stream and in a context of its own.
     ///
     /// ```
     /// let text = "x = 3, y = 1, rule = HighLife\n3o!";
@@ -39,8 +57,9 @@ impl World {
     /// assert!(blinker.is_alive(2, 0));
     /// # Ok::<(), lifeleap::Error>(())
     /// ```
-    pub fn read(mut reader: impl Read) -> Result<World, Error> {
-        format::read(&Universe::new(Config::default())?, &mut reader, None, None, &Task::default())?.world()
+    pub fn read(mut reader: impl Read) -> Result<World> {
+        format::read(&Context::new(Options::default())?, Input::Stream(&mut reader), None, &Task::new())?
+            .world()
     }
 
     /// Writes the world as text in `format`. Only [`Format::Macrocell`] holds a world of any size.
@@ -53,36 +72,62 @@ impl World {
     /// assert_eq!(text, b"OOO\nO\n.O\n");
     /// # Ok::<(), lifeleap::Error>(())
     /// ```
-    pub fn write(&self, writer: impl Write, format: Format) -> Result<(), Error> {
-        let mut out = BufWriter::new(writer);
-        format.write(self, &About::default(), &mut out, &Task::default())?;
-        Ok(out.flush()?)
+    pub fn write(&self, mut writer: impl Write, format: Format) -> Result<()> {
+        // The writer may use a world, so it must not run while the context is locked.
+        let mut text =
+            BufWriter::new(tempfile::spooled_tempfile(self.context().options().budget.walk_bytes()));
+        format.write(self, &Metadata::default(), &mut text, &Task::new())?;
+        text.rewind()?;
+        io::copy(text.get_mut(), &mut writer)?;
+        Ok(writer.flush()?)
     }
 
-    /// Advances exactly `generations`, on all cores.
-    ///
-    /// If memory runs out, the world is left at the latest generation that it reached.
+    /// Writes a file in the format that its name ends in: `.rle`, `.mc`, `.cells` or `.lif`, perhaps with
+    /// `.gz`. An earlier file of that name is replaced whole, or on any failure left as it was.
+    pub fn save(&self, path: impl AsRef<Path>, task: &Task) -> Result<()> {
+        let kind = FileType::of(path.as_ref(), None)?;
+        write_file(path.as_ref(), true, |out| kind.write(self, &Metadata::default(), out, task))
+    }
+
+    /// All the cells in ASCII, in at most so many `columns` and `rows`. A larger world is drawn in shades.
     ///
     /// ```
-    /// use lifeleap::{BigUint, World};
-    ///
-    /// let mut gun = World::named("gosper-gun")?;
-    /// let huge = BigUint::from(10u8).pow(100);
-    /// gun.step(&huge * 30u8)?;
-    /// assert_eq!(*gun.population(), huge * 5u8 + 36u8);
+    /// let picture = lifeleap::World::named("blinker")?.draw(80, 24, &lifeleap::Task::new())?;
+    /// assert_eq!(picture, ". . . . .\n. O O O .\n. . . . .\n");
     /// # Ok::<(), lifeleap::Error>(())
     /// ```
-    pub fn step(&mut self, generations: impl Into<BigUint>) -> Result<(), Error> {
-        self.advance(generations, &Task::default())
+    pub fn draw(&self, columns: u16, rows: u16, task: &Task) -> Result<String> {
+        let border = if self.grid().is_some() { 2 } else { 0 };
+        let dots =
+            Dots::Glyphs.within(columns.saturating_sub(border).into(), rows.saturating_sub(border).into());
+        let subject = framing::subject(self, true, dots, task)?;
+        let view = framing::tightened(&Framing::default().viewport(&subject, dots), &subject);
+        render::check_fits(view.width * view.height, self.context())?;
+        let mode = TextMode { colour: false, unicode: false };
+        let lines =
+            render::draw(&Scene::new(self, None, &view, task)?, &Look::new(&ASCII), Dots::Glyphs, mode);
+        Ok(lines.iter().flat_map(|line| [line.trim_end(), "\n"]).collect())
     }
 
-    /// Whether the cell in column `x` and row `y` is alive. y grows downwards.
-    pub fn is_alive(&self, x: impl Into<BigInt>, y: impl Into<BigInt>) -> bool {
-        self.is_alive_at(&Point::new(x, y))
+    /// Writes all the cells as a PNG picture of so many pixels.
+    pub fn write_png(&self, mut writer: impl Write, width: u16, height: u16, task: &Task) -> Result<()> {
+        let size = (width.max(1).into(), height.max(1).into());
+        let subject = framing::subject(self, true, size, task)?;
+        let (view, layout) = ImageLayout::fit(&Framing::default(), &subject, Some(size), THEMES[0]);
+        render::check_fits((view.width * view.height).max(size.0 * size.1 / 4), self.context())?;
+        layout.write_png(&Scene::new(self, None, &view, task)?, &mut writer)
     }
 
-    /// What becomes of the world from now on. It looks `limit` generations ahead, or without one does a
-    /// few seconds' work.
+    /// Limits the memory of this world's whole context. It starts at half of the machine's, and cannot go
+    /// below 16 MiB. Fails if the context's worlds already need more.
+    pub fn set_memory_limit(&mut self, bytes: usize) -> Result<()> {
+        self.context().set_options(self.context().options().with_memory_limit(bytes))
+    }
+}
+
+/// Questions. Each looks `limit` generations ahead, or without one does a few seconds' work.
+impl World {
+    /// What becomes of the world from now on. [`Fate::of`] takes a task too.
     ///
     /// ```
     /// use lifeleap::{Fate, World};
@@ -92,12 +137,12 @@ impl World {
     /// assert_eq!((ash.objects[0].name, ash.objects[0].count), (Some("block"), 8));
     /// # Ok::<(), lifeleap::Error>(())
     /// ```
-    pub fn fate(&self, limit: Option<u64>) -> Result<Fate, Error> {
-        Fate::of(self, Effort::usual_or(limit), &Task::default())
+    pub fn fate(&self, limit: Option<u64>) -> Result<Fate> {
+        Fate::of(self, limit, &Task::new())
     }
 
     /// The periodic objects that the world holds now, most common first. Cells that are still active are
-    /// in none of them. Fails if there are millions of cells.
+    /// in none of them. Fails if there are millions of cells. [`Census::of`] takes a task too.
     ///
     /// ```
     /// let bi_block = lifeleap::World::read("2ob2o$2ob2o!".as_bytes())?;
@@ -105,13 +150,26 @@ impl World {
     /// assert_eq!((objects[0].apgcode.as_str(), objects[0].count), ("xs4_33", 2));
     /// # Ok::<(), lifeleap::Error>(())
     /// ```
-    pub fn census(&self) -> Result<Vec<Object>, Error> {
-        Ok(Census::of(self, &Task::default())?.tally.objects(self.rule()))
+    pub fn census(&self) -> Result<Vec<Object>> {
+        Ok(Census::of(self, &Task::new())?.objects)
     }
 
-    /// Limits the memory of this world and its clones together. It starts at half of the machine's,
-    /// and cannot go below 16 MiB. Fails if they already need more.
-    pub fn set_memory_limit(&mut self, bytes: usize) -> Result<(), Error> {
-        self.universe().configure(Config { budget: Budget::new(bytes), ..self.universe().config() })
+    /// Advances to the first generation at which `condition` holds. If that is not reached, the world is
+    /// left where the search got to, unless it is proved never to be.
+    ///
+    /// ```
+    /// use lifeleap::{Condition, Task, Verdict, World};
+    ///
+    /// let mut diehard = World::named("diehard")?;
+    /// assert_eq!(diehard.until(&Condition::Dead, None, &Task::new())?, Verdict::Reached);
+    /// assert_eq!(diehard.generation().to_string(), "130");
+    /// # Ok::<(), lifeleap::Error>(())
+    /// ```
+    pub fn until(&mut self, condition: &Condition, limit: Option<u64>, task: &Task) -> Result<Verdict> {
+        let mut ignore = |_: &World| {};
+        let mut until = Until::new(self, &mut ignore);
+        let verdict = until.seek(condition, limit, task);
+        *self = until.world;
+        verdict
     }
 }

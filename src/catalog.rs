@@ -1,10 +1,10 @@
 //! The classic patterns in `patterns/`, built into the binary.
 
 use crate::error::Result;
-use crate::format::{self, Pattern};
+use crate::format::{self, Input, Pattern};
 use crate::rule::RuleString;
 use crate::task::Task;
-use crate::world::Universe;
+use crate::world::Context;
 
 pub struct Classic {
     pub name: &'static str,
@@ -88,15 +88,15 @@ impl Classic {
         self.line("#C ")
     }
 
-    pub fn read(&self, universe: &Universe, chosen_rule: Option<&RuleString>) -> Result<Pattern> {
-        format::read(universe, &mut self.text.as_bytes(), None, chosen_rule, &Task::default())
+    pub fn read(&self, context: &Context, chosen_rule: Option<&RuleString>) -> Result<Pattern> {
+        format::read(context, Input::Bytes(self.text.as_bytes()), chosen_rule, &Task::default())
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::world::testing::universe;
+    use crate::testing::context;
 
     #[test]
     fn every_file_is_built_in_and_credited() {
@@ -105,7 +105,7 @@ mod tests {
         for classic in CLASSICS {
             assert!(!classic.discoverer().is_empty() && classic.summary().ends_with('.'), "{}", classic.name);
             assert_eq!(find(classic.title()).unwrap().name, classic.name);
-            assert!(!classic.read(&universe(), None).unwrap().cells.is_empty());
+            assert!(!classic.read(&context(), None).unwrap().cells.is_empty());
         }
     }
 }

@@ -2,24 +2,27 @@
 
 use num_bigint::{BigInt, BigUint};
 
-use crate::error::{Result, invalid};
+use crate::error::{Cause, Result, invalid};
 use crate::number::parse_count;
 use crate::text::quoted;
 
 /// A cell's place, or an offset between two.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Point {
+    /// The column.
     pub x: BigInt,
+    /// The row. y grows downwards.
     pub y: BigInt,
 }
 
 impl Point {
+    /// The place in column `x` and row `y`.
     pub fn new(x: impl Into<BigInt>, y: impl Into<BigInt>) -> Self {
         Self { x: x.into(), y: y.into() }
     }
 
     /// The offset that leads from `self` to `other`.
-    pub fn to(&self, other: &Point) -> Point {
+    pub(crate) fn to(&self, other: &Point) -> Point {
         Point::new(&other.x - &self.x, &other.y - &self.y)
     }
 }
@@ -39,7 +42,8 @@ pub struct Rect {
 }
 
 impl Rect {
-    pub(crate) fn new(corner: Point, width: impl Into<BigUint>, height: impl Into<BigUint>) -> Self {
+    /// The rectangle whose top-left cell is `corner`.
+    pub fn new(corner: Point, width: impl Into<BigUint>, height: impl Into<BigUint>) -> Self {
         Self { x: corner.x, y: corner.y, width: width.into(), height: height.into() }
     }
 
@@ -119,7 +123,7 @@ impl Size {
         let (width, height) = text.split_once(['x', 'X', '×']).unwrap_or((text, text));
         let side = |side: &str| match parse_count(side) {
             Ok(cells) if cells != BigUint::ZERO => Ok(cells),
-            Err(error) if error.to_string().contains("too large") => Err(error),
+            Err(error) if matches!(error.reason(), Cause::TooLarge(_)) => Err(error),
             _ => Err(invalid!("{} is not a size; try 80x40, or 80 for a square", quoted(text))),
         };
         Ok(Self { width: side(width)?, height: side(height)? })
@@ -129,19 +133,25 @@ impl Size {
 /// One of the eight ways to lay a square on itself: first swap x and y, then mirror.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Orientation {
-    pub transpose: bool,
-    pub mirror_x: bool,
-    pub mirror_y: bool,
+    pub(crate) transpose: bool,
+    pub(crate) mirror_x: bool,
+    pub(crate) mirror_y: bool,
 }
 
 impl Orientation {
+    /// As it is.
     pub const IDENTITY: Self = Self::new(false, false, false);
+    /// Left and right swapped.
     pub const FLIP_X: Self = Self::new(false, true, false);
+    /// Top and bottom swapped.
     pub const FLIP_Y: Self = Self::new(false, false, true);
-    /// Clockwise, like the other turns.
+    /// A quarter turn clockwise.
     pub const TURN_90: Self = Self::new(true, true, false);
+    /// Half a turn.
     pub const TURN_180: Self = Self::new(false, true, true);
+    /// A quarter turn anticlockwise.
     pub const TURN_270: Self = Self::new(true, false, true);
+    /// All eight, with the identity first.
     pub const ALL: [Self; 8] = [
         Self::IDENTITY,
         Self::FLIP_X,
@@ -157,12 +167,22 @@ impl Orientation {
         Self { transpose, mirror_x, mirror_y }
     }
 
+    /// This, and then `next`.
+    #[must_use]
+    pub fn then(self, next: Self) -> Self {
+        let (x, y) =
+            if next.transpose { (self.mirror_y, self.mirror_x) } else { (self.mirror_x, self.mirror_y) };
+        Self::new(self.transpose != next.transpose, x != next.mirror_x, y != next.mirror_y)
+    }
+
+    /// The one that undoes this.
+    #[must_use]
     pub fn inverse(self) -> Self {
         if self.transpose { Self::new(true, self.mirror_y, self.mirror_x) } else { self }
     }
 
     /// Where `part` goes when `whole` is turned and keeps its corner.
-    pub fn apply_to_rect(self, part: &Rect, whole: &Rect) -> Rect {
+    pub(crate) fn apply_to_rect(self, part: &Rect, whole: &Rect) -> Rect {
         let (before, after) = (whole.corner().to(&part.corner()), part.end().to(&whole.end()));
         let mut axes = [(before.x, after.x, &part.width), (before.y, after.y, &part.height)];
         if self.transpose {
@@ -175,7 +195,7 @@ impl Orientation {
     }
 
     /// Where a cell of a `width` by `height` box goes when the box is turned and keeps its corner.
-    pub fn apply(self, (x, y): (u64, u64), (width, height): (u64, u64)) -> (u64, u64) {
+    pub(crate) fn apply(self, (x, y): (u64, u64), (width, height): (u64, u64)) -> (u64, u64) {
         let (x, y, width, height) =
             if self.transpose { (y, x, height, width) } else { (x, y, width, height) };
         (if self.mirror_x { width - 1 - x } else { x }, if self.mirror_y { height - 1 - y } else { y })

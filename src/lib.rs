@@ -7,30 +7,70 @@
 //! # Ok::<(), lifeleap::Error>(())
 //! ```
 //!
-//! Everything starts from [`World`]. Generations, populations and places are big integers.
+//! - A [`World`] is cells, a [`Rule`], perhaps a [`BoundedGrid`], and a generation. Generations,
+//!   populations and places are big integers.
+//! - A [`Context`] makes worlds that share one memory limit and all that is learned about them.
+//! - Whatever may take long has a [`Task`], by which another thread can follow or cancel it.
+//! - The questions are [`Fate`], [`Census`], [`Identity`], [`Law`], [`World::until`] and [`Search`].
+//!
+//! The default `cli` feature adds the shell. Turn it off to build the library alone.
 
+#![deny(unsafe_code)]
+#![cfg_attr(
+    not(feature = "cli"),
+    allow(dead_code, unused_imports, reason = "some of the core serves only the shell")
+)]
+
+#[forbid(unsafe_code)]
 mod analysis;
+#[forbid(unsafe_code)]
 mod api;
+#[forbid(unsafe_code)]
 mod budget;
+#[forbid(unsafe_code)]
 mod catalog;
+#[forbid(unsafe_code)]
 mod engine;
+#[forbid(unsafe_code)]
 mod error;
+#[forbid(unsafe_code)]
 mod format;
+#[forbid(unsafe_code)]
 mod geometry;
 mod kernel;
+#[forbid(unsafe_code)]
 mod number;
+#[forbid(unsafe_code)]
+mod quadtree;
+#[forbid(unsafe_code)]
 mod render;
+#[forbid(unsafe_code)]
 mod rule;
+#[cfg(feature = "cli")]
+#[forbid(unsafe_code)]
 mod shell;
+mod store;
+#[forbid(unsafe_code)]
 mod task;
+#[cfg(test)]
+mod testing;
+#[forbid(unsafe_code)]
 mod text;
-mod tree;
+#[forbid(unsafe_code)]
 mod world;
 
-pub use analysis::{Fate, Object, Settling};
-pub use error::{Error, ErrorKind};
+pub use analysis::{
+    Census, Condition, Details, Fate, Find, Haul, Identity, Kind, Law, Object, Search, Settling,
+    Unidentified, Verdict,
+};
+pub use error::{Cause, Error, ErrorKind};
 pub use format::Format;
-pub use geometry::Rect;
+pub use geometry::{Orientation, Point, Rect};
 pub use num_bigint::{BigInt, BigUint};
+pub use rule::{BoundedGrid, Rule, Topology};
+#[cfg(feature = "cli")]
 pub use shell::run_command_line;
-pub use world::World;
+pub use task::Task;
+pub use world::{
+    Algorithm, Change, Combination, Context, Density, Fill, Options, Soup, Statistics, Symmetry, World,
+};

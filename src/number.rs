@@ -6,7 +6,7 @@ use num_bigint::{BigInt, BigUint};
 use num_integer::Integer;
 use num_traits::{Signed, ToPrimitive, Zero};
 
-use crate::error::{Error, Result, invalid};
+use crate::error::{Error, Result, invalid, too_large};
 use crate::text::quoted;
 
 /// No typed number, generation or position may pass 10 to this power.
@@ -160,7 +160,7 @@ impl<'a> Parser<'a> {
     }
 
     fn too_large(&self) -> Error {
-        invalid!("{} is too large: numbers stop at 10^{MAX_EXPONENT}", quoted(self.text))
+        too_large!("{} is too large: numbers stop at 10^{MAX_EXPONENT}", quoted(self.text))
     }
 
     fn malformed(&self) -> Error {

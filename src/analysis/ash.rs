@@ -2,8 +2,8 @@
 
 use num_integer::Integer;
 
-use super::cells::{self, Cell, Groups, REACH, Span, around, for_each_near_pair};
-use super::part::{Lab, Part};
+use super::cells::{self, Cell, REACH, Span, UnionFind, around, for_each_near_pair};
+use super::part::{Part, PeriodCache};
 use crate::error::Result;
 use crate::rule::Rule;
 use crate::task::Task;
@@ -11,63 +11,74 @@ use crate::task::Task;
 /// A cluster that does not repeat alone is tried again with its neighbours within each of these.
 const WIDER_GAPS: [i64; 3] = [5, 12, 30];
 
-/// With more restless clusters than this, a world is plainly not ash, and they get no second try.
+/// With more active clusters than this, a world is plainly not ash, and they get no second try.
 const MAX_SECOND_TRIES: usize = 40;
 
 /// Most ash comes back in this many generations, which is quick to check.
 pub const COMMON_MULTIPLE: u8 = 12;
 
 /// The periods that are tried for every cluster.
-const COMMON_PERIOD: usize = 16;
+pub const COMMON_PERIOD: usize = 16;
 
 /// A world's cells, sorted into parts and the rest.
 #[derive(Default)]
-pub struct Sorting {
+pub struct Separation {
     pub parts: Vec<Part>,
-    pub restless: Vec<Vec<Cell>>,
+    pub active: Vec<Vec<Cell>>,
 }
 
-impl Sorting {
-    pub fn new(cells: &[Cell], lab: &mut Lab, max_period: usize, task: &Task) -> Result<Self> {
-        let mut sorting = Self::default();
+impl Separation {
+    pub fn new(cells: &[Cell], periods: &mut PeriodCache, max_period: usize, task: &Task) -> Result<Self> {
+        let mut separation = Self::default();
         task.charge(cells.len() / 4);
-        for cluster in cells::clusters(cells, lab.rule.neighbourhood()) {
-            match lab.part(&cluster, COMMON_PERIOD, task)? {
-                Some(part) => sorting.parts.push(part),
-                None => sorting.restless.push(cluster),
+        for cluster in cells::clusters(cells, periods.rule.neighbourhood()) {
+            match periods.part(&cluster, COMMON_PERIOD, task)? {
+                Some(part) => separation.parts.push(part),
+                None => separation.active.push(cluster),
             }
         }
-        if max_period > COMMON_PERIOD && sorting.restless.len() <= MAX_SECOND_TRIES {
+        if max_period > COMMON_PERIOD && separation.active.len() <= MAX_SECOND_TRIES {
             [REACH]
                 .into_iter()
                 .chain(WIDER_GAPS)
-                .try_for_each(|gap| sorting.try_with_neighbours(gap, lab, max_period, task))?;
+                .try_for_each(|gap| separation.try_with_neighbours(gap, periods, max_period, task))?;
         }
-        Ok(sorting)
+        Ok(separation)
     }
 
     /// A shuttle and the blocks that turn it are separate clusters for most of the time.
-    fn try_with_neighbours(&mut self, gap: i64, lab: &mut Lab, max_period: usize, task: &Task) -> Result<()> {
-        for group in group_within(std::mem::take(&mut self.restless), gap) {
+    fn try_with_neighbours(
+        &mut self,
+        gap: i64,
+        periods: &mut PeriodCache,
+        max_period: usize,
+        task: &Task,
+    ) -> Result<()> {
+        for group in group_within(std::mem::take(&mut self.active), gap) {
             let reach = Span::of(&group.concat()).grown(gap);
             let is_helper = |part: &Part| gap > REACH && part.envelope().meets(reach);
             let helpers = self.parts.iter().filter(|part| is_helper(part)).flat_map(|part| part.cells_at(0));
-            match lab.part(&cells::sorted(group.concat().into_iter().chain(helpers)), max_period, task)? {
+            match periods.part(&cells::sorted(group.concat().into_iter().chain(helpers)), max_period, task)? {
                 Some(whole) => {
                     self.parts.retain(|part| !is_helper(part));
                     self.parts.push(whole);
                 }
-                None => self.restless.extend(group),
+                None => self.active.extend(group),
             }
         }
         Ok(())
     }
 
     /// Merges parts that travel together and come near each other, since they must be judged as one.
-    /// A merger that does not repeat becomes restless.
-    pub fn merge_companions(&mut self, lab: &mut Lab, max_period: usize, task: &Task) -> Result<()> {
+    /// A merger that does not repeat becomes active.
+    pub fn merge_companions(
+        &mut self,
+        periods: &mut PeriodCache,
+        max_period: usize,
+        task: &Task,
+    ) -> Result<()> {
         loop {
-            let (mut groups, mut any) = (Groups::new(self.parts.len()), false);
+            let (mut groups, mut any) = (UnionFind::new(self.parts.len()), false);
             for_each_near_pair(&self.parts.iter().map(Part::envelope).collect::<Vec<_>>(), REACH, |a, b| {
                 any |= self.parts[a].velocity().seen_from(self.parts[b].velocity()) == (0, 0)
                     && groups.join(a, b);
@@ -82,20 +93,25 @@ impl Sorting {
                 }
                 let together = cells::sorted(group.iter().flat_map(|part| part.cells_at(0)));
                 let period = common_period(&group).map_or(0, |period| period as usize);
-                match lab.part(&together, max_period.max(period), task)? {
+                match periods.part(&together, max_period.max(period), task)? {
                     Some(part) => self.parts.push(part),
-                    None => self.restless.push(together),
+                    None => self.active.push(together),
                 }
             }
         }
     }
 
     /// The parts, if they are all there is and none will ever come near another.
-    pub fn into_ash(mut self, lab: &mut Lab, max_period: usize, task: &Task) -> Result<Option<Vec<Part>>> {
-        if self.restless.is_empty() {
-            self.merge_companions(lab, max_period, task)?;
+    pub fn into_ash(
+        mut self,
+        periods: &mut PeriodCache,
+        max_period: usize,
+        task: &Task,
+    ) -> Result<Option<Vec<Part>>> {
+        if self.active.is_empty() {
+            self.merge_companions(periods, max_period, task)?;
         }
-        if !self.restless.is_empty() {
+        if !self.active.is_empty() {
             return Ok(None);
         }
         for ship in self.parts.iter().filter(|part| part.moves()) {
@@ -115,7 +131,7 @@ impl Sorting {
 
 /// Gathers clusters whose bounds lie within `gap` of each other.
 pub fn group_within(clusters: Vec<Vec<Cell>>, gap: i64) -> Vec<Vec<Vec<Cell>>> {
-    let mut groups = Groups::new(clusters.len());
+    let mut groups = UnionFind::new(clusters.len());
     for_each_near_pair(&clusters.iter().map(|cells| Span::of(cells)).collect::<Vec<_>>(), gap, |a, b| {
         _ = groups.join(a, b)
     });

@@ -5,8 +5,9 @@ use num_traits::ToPrimitive;
 
 use crate::error::Result;
 use crate::geometry::{Point, Rect};
+use crate::quadtree::{Builder, Run};
 use crate::rule::{Neighbourhood, Rule};
-use crate::tree::{Builder, Full};
+use crate::task::Task;
 use crate::world::World;
 
 /// x and y.
@@ -92,31 +93,33 @@ pub fn around((x, y): Cell) -> impl Iterator<Item = Cell> {
 }
 
 /// The cells of `world`, if there are at most `limit` and all are near enough to the origin.
-pub fn list(world: &World, limit: usize) -> Option<Vec<Cell>> {
-    let Some(bounds) = world.bounds() else { return Some(Vec::new()) };
+pub fn list(world: &World, limit: usize, task: &Task) -> Result<Option<Vec<Cell>>> {
+    let Some(bounds) = world.bounds() else { return Ok(Some(Vec::new())) };
     let is_near = [bounds.x.bits(), bounds.y.bits(), bounds.longer_side().bits()]
         .iter()
         .all(|&bits| bits <= PLACE_BITS);
-    let mut cells =
-        Vec::with_capacity(world.population().to_usize().filter(|&count| count <= limit && is_near)?);
-    let corner = (bounds.x.to_i64()?, bounds.y.to_i64()?);
-    let add = |run: crate::tree::Run| {
+    let count = world.population().to_usize().filter(|&count| count <= limit && is_near);
+    let Some((count, corner)) = count.zip(bounds.x.to_i64().zip(bounds.y.to_i64())) else { return Ok(None) };
+    let mut cells = Vec::with_capacity(count);
+    let add = |run: Run| {
         cells.extend((run.x..run.x + run.length).map(|x| plus(corner, (x as i64, run.y as i64))));
-        Ok::<(), Full>(())
+        Ok(())
     };
-    world.inspect(|store, tree| store.for_each_run(tree, bounds, add)).ok()?;
-    Some(sorted(cells))
+    match world.inspect(task, |editor, tree| editor.for_each_run(tree, bounds, add)) {
+        Err(error) if error.is_out_of_memory() => Ok(None),
+        outcome => outcome.map(|()| Some(sorted(cells))),
+    }
 }
 
 /// These cells alone on an unbounded plane, under the rule of `like`.
-pub fn world_of(cells: &[Cell], like: &World) -> Result<World> {
+pub fn world_of(cells: &[Cell], like: &World, task: &Task) -> Result<World> {
     let corner = Span::of(cells).min;
-    let world = like.universe().build(|store| {
-        let mut builder = Builder::new(store, &Point::new(corner.0, corner.1));
+    let world = like.context().build(task, |editor| {
+        let mut builder = Builder::new(editor, &Point::new(corner.0, corner.1));
         for (y, x) in sorted(cells.iter().map(|&(x, y)| (y - corner.1, x - corner.0))) {
             builder.add_cells(x as u64, y as u64, 1)?;
         }
-        Ok(builder.finish()?)
+        builder.finish()
     });
     Ok(world?.with_rule(like.rule().clone()))
 }
@@ -138,9 +141,9 @@ pub fn step(cells: &[Cell], rule: &Rule) -> Vec<Cell> {
 }
 
 /// Sets of numbers that can be merged.
-pub struct Groups(Vec<usize>);
+pub struct UnionFind(Vec<usize>);
 
-impl Groups {
+impl UnionFind {
     pub fn new(count: usize) -> Self {
         Self((0..count).collect())
     }
@@ -176,7 +179,7 @@ impl Groups {
 
 /// Splits sorted cells into clusters, none within [`REACH`] steps of another.
 pub fn clusters(cells: &[Cell], neighbourhood: Neighbourhood) -> Vec<Vec<Cell>> {
-    let (mut groups, mut cursors) = (Groups::new(cells.len()), [0; REACH as usize + 1]);
+    let (mut groups, mut cursors) = (UnionFind::new(cells.len()), [0; REACH as usize + 1]);
     for (member, &(x, y)) in cells.iter().enumerate() {
         for (dx, cursor) in (0..).zip(&mut cursors) {
             *cursor += cells[*cursor..].iter().take_while(|&&other| other < (x + dx, y - REACH)).count();

@@ -27,35 +27,36 @@ pub struct Cycle {
 /// Where places are counted from: in a bounded direction they matter, and in an unbounded one only the shape does.
 fn origin(world: &World) -> Point {
     let corner = world.bounds().map(Rect::corner).unwrap_or_default();
-    let (width, height) = world.edges().map_or((0, 0), |edges| (edges.width, edges.height));
+    let (width, height) = world.grid().map_or((0, 0), |grid| (grid.width, grid.height));
     Point::new(if width > 0 { 0.into() } else { corner.x }, if height > 0 { 0.into() } else { corner.y })
 }
 
-fn fingerprint(world: &World, task: &Task) -> (u64, u64) {
+fn fingerprint(world: &World, task: &Task) -> Result<(u64, u64)> {
     let origin = origin(world);
-    let (hash, nodes) = world.inspect(|store, tree| store.fingerprint(tree, &origin));
+    let (hash, nodes) = world.inspect(task, |editor, tree| editor.fingerprint(tree, &origin))?;
     task.charge(nodes / 2);
-    (hash, nodes as u64)
+    Ok((hash, nodes as u64))
 }
 
 /// How far `world` has moved after `generations`, if that is all that has changed.
 fn drift_after(world: &World, generations: u64, task: &Task) -> Result<Option<Point>> {
     let later = world.after(generations, task)?;
     let drift = origin(world).to(&origin(&later));
-    Ok((later.population() == world.population() && world.shifted(&drift)?.has_cells_of(&later))
-        .then_some(drift))
+    Ok((later.population() == world.population()
+        && world.shifted(&drift, task)?.has_cells_of(&later, task)?)
+    .then_some(drift))
 }
 
 /// A period of `world`, if one shows within `span` generations: a power of 4, at least 256.
 pub fn find_period(world: &World, span: u64, task: &Task) -> Result<Option<u64>> {
-    let affordable = (MAX_VISITS / fingerprint(world, task).1.max(1)).clamp(MIN_STEPS, MAX_STEPS);
+    let affordable = (MAX_VISITS / fingerprint(world, task)?.1.max(1)).clamp(MIN_STEPS, MAX_STEPS);
     let most = span.isqrt().min(1 << affordable.ilog2());
     for steps in [MIN_STEPS, most].into_iter().take(if most > MIN_STEPS { 2 } else { 1 }) {
         let stride = span / (steps * steps);
         let (mut seen, mut later) = (AHashMap::new(), world.clone());
         for step in (0..steps).chain((1..=steps).map(|giant| giant * steps)) {
             later = later.after(world.generation() + step * stride - later.generation(), task)?;
-            let hash = fingerprint(&later, task).0;
+            let hash = fingerprint(&later, task)?.0;
             if let Some(earlier) = seen.get(&hash)
                 && drift_after(world, (step - earlier) * stride, task)?.is_some()
             {
@@ -86,20 +87,20 @@ fn shortest_period(world: &World, mut period: u64, task: &Task) -> Result<u64> {
 }
 
 impl Cycle {
-    /// The cycle that the last of `trail` is in.
-    pub fn trace(trail: &[World], period: u64, task: &Task) -> Result<Self> {
-        let first = first_where(trail, |world| Ok(drift_after(world, period, task)?.is_some()), task)?;
+    /// The cycle that the last of `history` is in.
+    pub fn trace(history: &[World], period: u64, task: &Task) -> Result<Self> {
+        let first = first_where(history, |world| Ok(drift_after(world, period, task)?.is_some()), task)?;
         Ok(Self { drift: drift_after(&first, period, task)?.unwrap_or_default(), first, period })
     }
 }
 
-/// The first generation at which `holds`, which is true of the last of `trail` and stays true once it is.
+/// The first generation at which `holds`, which is true of the last of `history` and stays true once it is.
 pub fn first_where(
-    trail: &[World],
+    history: &[World],
     mut holds: impl FnMut(&World) -> Result<bool>,
     task: &Task,
 ) -> Result<World> {
-    let (mut before, mut first) = (trail, &trail[trail.len() - 1]);
+    let (mut before, mut first) = (history, &history[history.len() - 1]);
     while let [earlier @ .., last] = before {
         if last.generation() < first.generation() && !holds(last)? {
             return bisect(last.clone(), first.clone(), holds, task);

@@ -6,15 +6,14 @@
 //! occurred. So if the emitter has run as predicted until then, it does so for ever. What is left is to
 //! show that nothing else in the world crosses the ground that the core and its output will cover.
 
-use super::ash::{COMMON_MULTIPLE, Sorting, group_within, may_meet};
+use super::ash::{COMMON_MULTIPLE, Separation, group_within, may_meet};
 use super::cells::{self, Cell, REACH, Span, minus, plus, scaled, shifted};
-use super::part::{Lab, Part, Velocity};
+use super::part::{Part, PeriodCache, Velocity};
 use crate::error::Result;
-use crate::geometry::Point;
 use crate::task::Task;
 use crate::world::World;
 
-/// Restless clusters within each of these distances are tried as one core.
+/// Active clusters within each of these distances are tried as one core.
 const CORE_GAPS: [i64; 2] = [48, 256];
 
 /// The core is tried with the settled parts within each of these distances.
@@ -25,7 +24,7 @@ const MAX_CORE_CELLS: usize = 20_000;
 const MAX_GUESSES: usize = 24;
 const MAX_LAPS: i64 = 12;
 
-/// A restless cluster longer than this may be a small core with its trail hanging on.
+/// A active cluster longer than this may be a small core with its trail hanging on.
 const LONGEST_PLAIN_CORE: i64 = 150;
 
 /// Such a trail is cut at each of these distances from the core, in the hope of a cut between objects.
@@ -100,15 +99,16 @@ impl Emitter {
         core: Vec<Cell>,
         velocity: Velocity,
         like: &World,
-        lab: &mut Lab,
+        periods: &mut PeriodCache,
         task: &Task,
     ) -> Result<Option<Self>> {
-        let alone = cells::world_of(&core, like)?;
+        let alone = cells::world_of(&core, like, task)?;
         let after = |periods: i64| -> Result<Vec<Cell>> {
             let later = cells::list(
                 &alone.after((periods * velocity.period).unsigned_abs(), task)?,
                 2 * MAX_PROOF_CELLS as usize,
-            )
+                task,
+            )?
             .unwrap_or_default();
             task.charge(later.len() / 4);
             Ok(shifted(&later, scaled(velocity.drift, -periods)).collect())
@@ -120,7 +120,8 @@ impl Emitter {
             return Ok(None);
         }
         let max_period = velocity.period as usize;
-        let Some(output) = Sorting::new(&output, lab, max_period, task)?.into_ash(lab, max_period, task)?
+        let Some(output) =
+            Separation::new(&output, periods, max_period, task)?.into_ash(periods, max_period, task)?
         else {
             return Ok(None);
         };
@@ -138,7 +139,8 @@ impl Emitter {
             let later = cells::list(
                 &alone.after((velocity.period / laps).unsigned_abs(), task)?,
                 2 * MAX_PROOF_CELLS as usize,
-            )
+                task,
+            )?
             .unwrap_or_default();
             if shifted(&emitter.core, (velocity.drift.0 / laps, velocity.drift.1 / laps))
                 .all(|cell| later.binary_search(&cell).is_ok())
@@ -161,7 +163,7 @@ impl Emitter {
         (all, parts): (&[Cell], &[Part]),
         world: &World,
         max_period: i64,
-        lab: &mut Lab,
+        periods: &mut PeriodCache,
         task: &Task,
     ) -> Result<Option<Self>> {
         let (span, mut later, mut guesses) = (Span::of(seed), world.clone(), 0);
@@ -181,8 +183,8 @@ impl Emitter {
         cores.dedup();
         for period in 1..=max_period {
             later = later.after(1u8, task)?;
-            let near = later.cropped(&span.grown(period.min(period / 2 + 8).min(400)).rect())?;
-            let near = cells::list(&near, 10 * MAX_CORE_CELLS).unwrap_or_default();
+            let near = later.cropped(&span.grown(period.min(period / 2 + 8).min(400)).rect(), task)?;
+            let near = cells::list(&near, 10 * MAX_CORE_CELLS, task)?.unwrap_or_default();
             task.charge(near.len() / 2 + 30);
             let drifts = near
                 .iter()
@@ -193,7 +195,7 @@ impl Emitter {
             {
                 for core in &cores {
                     if let Some(emitter) =
-                        Self::prove(core.clone(), Velocity { drift, period }, world, lab, task)?
+                        Self::prove(core.clone(), Velocity { drift, period }, world, periods, task)?
                     {
                         return Ok(Some(emitter));
                     }
@@ -228,15 +230,15 @@ impl Emitter {
 pub fn prove_growth(
     world: &World,
     cells: &[Cell],
-    sorting: &Sorting,
+    separation: &Separation,
     max_period: usize,
-    lab: &mut Lab,
+    periods: &mut PeriodCache,
     task: &Task,
 ) -> Result<Option<Growth>> {
-    let (mut tried, restless) = (0, without_trails(&sorting.restless, world, task)?);
+    let (mut tried, active) = (0, without_trails(&separation.active, world, task)?);
     for gap in CORE_GAPS {
         let seeds: Vec<Vec<Cell>> =
-            group_within(restless.clone(), gap).iter().map(|group| cells::sorted(group.concat())).collect();
+            group_within(active.clone(), gap).iter().map(|group| cells::sorted(group.concat())).collect();
         if std::mem::replace(&mut tried, seeds.len()) == seeds.len()
             || seeds.len() > MAX_EMITTERS
             || seeds.iter().any(|seed| seed.len() > MAX_CORE_CELLS)
@@ -245,10 +247,12 @@ pub fn prove_growth(
         }
         let emitters: Result<Option<Vec<Emitter>>> = seeds
             .iter()
-            .map(|seed| Emitter::find(seed, (cells, &sorting.parts), world, max_period as i64, lab, task))
+            .map(|seed| {
+                Emitter::find(seed, (cells, &separation.parts), world, max_period as i64, periods, task)
+            })
             .collect();
         if let Some(emitters) = emitters? {
-            return keep_apart(emitters, cells, max_period, lab, task);
+            return keep_apart(emitters, cells, max_period, periods, task);
         }
     }
     Ok(None)
@@ -261,8 +265,7 @@ fn without_trails(clusters: &[Vec<Cell>], world: &World, task: &Task) -> Result<
         if Span::of(cluster).longer_side() <= LONGEST_PLAIN_CORE {
             return cluster.clone();
         }
-        let changed: Vec<Cell> =
-            cluster.iter().copied().filter(|&(x, y)| !later.is_alive_at(&Point::new(x, y))).collect();
+        let changed: Vec<Cell> = cluster.iter().copied().filter(|&(x, y)| !later.is_alive(x, y)).collect();
         let reach = Span::of(if changed.is_empty() { cluster } else { &changed }).grown(2 * REACH);
         cluster.iter().copied().filter(|&cell| reach.meets(Span::of(&[cell]))).collect()
     };
@@ -274,12 +277,13 @@ fn keep_apart(
     emitters: Vec<Emitter>,
     cells: &[Cell],
     max_period: usize,
-    lab: &mut Lab,
+    periods: &mut PeriodCache,
     task: &Task,
 ) -> Result<Option<Growth>> {
     let mut rest = cells.to_vec();
     emitters.iter().for_each(|emitter| rest.retain(|cell| emitter.core.binary_search(cell).is_err()));
-    let Some(ash) = Sorting::new(&rest, lab, max_period, task)?.into_ash(lab, max_period, task)? else {
+    let Some(ash) = Separation::new(&rest, periods, max_period, task)?.into_ash(periods, max_period, task)?
+    else {
         return Ok(None);
     };
     for (place, emitter) in emitters.iter().enumerate() {
@@ -287,7 +291,8 @@ fn keep_apart(
         let is_whole = emitter.predicted(emitter.age).iter().all(|cell| cells.binary_search(cell).is_ok());
         let others: Vec<Cell> =
             rest.iter().copied().filter(|cell| own.binary_search(cell).is_err()).collect();
-        let Some(others) = Sorting::new(&others, lab, max_period, task)?.into_ash(lab, max_period, task)?
+        let Some(others) =
+            Separation::new(&others, periods, max_period, task)?.into_ash(periods, max_period, task)?
         else {
             return Ok(None);
         };
@@ -306,15 +311,16 @@ fn keep_apart(
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::world::testing::{after, classic};
+    use crate::testing::{after, classic};
 
     /// A lightweight spaceship has 9 cells and 12 by turns.
     #[test]
     fn the_rate_of_a_stream_of_ships_is_the_same_from_any_phase() {
         for phase in [0u8, 1] {
             let ship = after(&classic("lwss"), phase);
-            let part =
-                Lab::new(ship.rule()).part(&cells::list(&ship, 20).unwrap(), 4, &Task::default()).unwrap();
+            let part = PeriodCache::new(ship.rule())
+                .part(&cells::list(&ship, 20, &Task::new()).unwrap().unwrap(), 4, &Task::default())
+                .unwrap();
             let velocity = Velocity { drift: (0, 0), period: 60 };
             let gun =
                 Emitter { velocity, output: part.into_iter().collect(), laps: 1, core: Vec::new(), age: 0 };

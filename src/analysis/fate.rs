@@ -7,9 +7,9 @@ use super::ash::common_period;
 use super::census::Census;
 use super::cycle::Cycle;
 use super::emitter::Growth;
-use super::inquiry::{Finding, Inquiry};
 use super::objects::{Object, Tally, prefix};
-use super::part::{Lab, Part};
+use super::part::{Part, PeriodCache};
+use super::stabilisation::{Proof, StabilisationSearch};
 use super::{Effort, unless_spent};
 use crate::error::Result;
 use crate::geometry::Point;
@@ -79,33 +79,36 @@ impl Settling {
 }
 
 impl Fate {
-    /// If the task is cancelled, the answer is what was known by then.
-    pub(crate) fn of(world: &World, effort: Effort, task: &Task) -> Result<Self> {
-        let (mut inquiry, lab) = (Inquiry::new(world)?, &mut Lab::new(world.rule()));
-        let finding = effort.spend(world, task, |task| inquiry.pursue(effort.generations(), lab, task))?;
-        let fate = unless_spent(Self::from(&inquiry, finding.unwrap_or(Finding::Unknown), task))?;
-        Ok(fate.unwrap_or_else(|| Self::Unknown { generation: inquiry.last().generation().clone() }))
+    /// It looks `limit` generations ahead, or without one does a few seconds' work. If the task is
+    /// cancelled, the answer is what was known by then.
+    pub fn of(world: &World, limit: Option<u64>, task: &Task) -> Result<Self> {
+        let effort = Effort::usual_or(limit);
+        let (mut search, periods) =
+            (StabilisationSearch::new(world, task)?, &mut PeriodCache::new(world.rule()));
+        let proof = effort.spend(task, |task| search.pursue(effort.generations(), periods, task))?;
+        let fate = unless_spent(Self::from(&search, proof.unwrap_or(Proof::Unknown), task))?;
+        Ok(fate.unwrap_or_else(|| Self::Unknown { generation: search.last().generation().clone() }))
     }
 
-    fn from(inquiry: &Inquiry, finding: Finding, task: &Task) -> Result<Self> {
-        Ok(match finding {
-            Finding::Dead => {
-                Self::Dies(Settling::at(&inquiry.first_empty(task)?, Some(Default::default()), Vec::new()))
+    fn from(search: &StabilisationSearch, proof: Proof, task: &Task) -> Result<Self> {
+        Ok(match proof {
+            Proof::Dead => {
+                Self::Dies(Settling::at(&search.first_empty(task)?, Some(Default::default()), Vec::new()))
             }
-            Finding::Ash(parts) => {
-                let first = inquiry.first_ash(&parts, task)?;
+            Proof::Ash(parts) => {
+                let first = search.first_ash(&parts, task)?;
                 Self::Settles(Settling::at(
                     &first,
                     population_range(&parts),
                     Tally::of(&parts, first.rule()).objects(first.rule()),
                 ))
             }
-            Finding::Periodic(period) => Self::Settles(settling_of(&inquiry.cycle(period, task)?, task)?),
-            Finding::Grows(growth) => {
+            Proof::Periodic(period) => Self::Settles(settling_of(&search.cycle(period, task)?, task)?),
+            Proof::Grows(growth) => {
                 let (cells, period) = growth.rate();
                 Self::Grows { cells, period, on_average: growth.output_pulses() }
             }
-            Finding::Unknown => Self::Unknown { generation: inquiry.last().generation().clone() },
+            Proof::Unknown => Self::Unknown { generation: search.last().generation().clone() },
         })
     }
 }
@@ -183,11 +186,11 @@ fn population_range(parts: &[Part]) -> Option<(BigUint, BigUint)> {
 pub fn contents(cycle: &Cycle, task: &Task) -> Result<(Tally, BigUint)> {
     let world = &cycle.first;
     match Census::of(world, task) {
-        Ok(census) if world.edges().is_some() || census.active_cells == 0 => {
-            Ok((census.tally, census.active_cells.into()))
+        Ok(census) if world.grid().is_some() || census.active_cells.bits() == 0 => {
+            Ok((census.tally, census.active_cells))
         }
         Err(error) if task.is_cancelled() => Err(error),
-        _ if world.edges().is_some() => Ok((Tally::default(), world.population().clone())),
+        _ if world.grid().is_some() => Ok((Tally::default(), world.population().clone())),
         _ => {
             let mut tally = Tally::default();
             tally.add(
@@ -204,7 +207,7 @@ pub fn contents(cycle: &Cycle, task: &Task) -> Result<(Tally, BigUint)> {
 
 fn settling_of(cycle: &Cycle, task: &Task) -> Result<Settling> {
     let (first, (tally, unsorted_cells)) = (&cycle.first, contents(cycle, task)?);
-    let range = Effort::brief().spend(first, task, |task| {
+    let range = Effort::brief().spend(task, |task| {
         let (mut world, mut range) =
             (first.clone(), (first.population().clone(), first.population().clone()));
         for _ in 1..cycle.period {

@@ -9,13 +9,13 @@ use super::ash::common_period;
 use super::cells::{self, Cell, Span, scaled};
 use super::cycle::{Cycle, first_where};
 use super::emitter::Growth;
-use super::inquiry::{Finding, Inquiry};
 use super::objects::{Object, Tally, code_of};
-use super::part::{Lab, Part};
+use super::part::{Part, PeriodCache};
+use super::stabilisation::{Proof, StabilisationSearch};
 use super::{Effort, unless_spent};
 use crate::error::Result;
 use crate::geometry::Point;
-use crate::rule::{LatticeSymmetry, Rule, Surface};
+use crate::rule::{LatticeSymmetry, Rule, Topology};
 use crate::task::Task;
 use crate::world::World;
 
@@ -23,16 +23,24 @@ use crate::world::World;
 const MAX_DETAILED_PERIOD: u64 = 10_000;
 const MAX_DETAILED_CELLS: usize = 2_000_000;
 
+/// A kind of pattern that repeats.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Kind {
+    /// It never changes.
     StillLife,
+    /// It comes back in the same place.
     Oscillator,
+    /// It comes back in another place.
     Spaceship,
+    /// It stays, and sends out ships.
     Gun,
+    /// It travels, and leaves something behind.
     Puffer,
 }
 
 impl Kind {
+    /// Such as "still life".
     pub fn name(self) -> &'static str {
         match self {
             Self::StillLife => "still life",
@@ -44,12 +52,27 @@ impl Kind {
     }
 }
 
-#[derive(Debug)]
+/// What a world is, or turns into.
+///
+/// ```
+/// use lifeleap::{Identity, Kind, Task, World};
+///
+/// let loafer = Identity::of(&World::named("loafer")?, None, &Task::new())?.unwrap();
+/// assert_eq!((loafer.kind, loafer.speed().as_deref()), (Kind::Spaceship, Some("c/7 orthogonal")));
+/// # Ok::<(), lifeleap::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct Identity {
+    /// What it is.
     pub kind: Kind,
+    /// The first generation at which it is that.
     pub from_generation: BigUint,
+    /// In generations.
     pub period: u64,
-    pub drift: Cell,
+    /// How far it moves right and down in each period.
+    pub drift: (i64, i64),
+    /// `None` for a gun or a puffer, or if it has too many phases or cells.
     pub details: Option<Details>,
     /// What a gun or puffer leaves in each period.
     pub output: Vec<Object>,
@@ -57,42 +80,55 @@ pub struct Identity {
     pub emitters: usize,
 }
 
-#[derive(Debug)]
+/// What is worked out from every phase of a pattern that repeats.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct Details {
     /// Births and deaths in an average generation.
     pub heat: f64,
-    /// Of the cells that are ever alive, the share that are not always.
+    /// Of the cells that are ever alive, the part that are not always.
     pub volatility: f64,
     /// The generations until the shape comes back, perhaps turned or mirrored.
     pub modulus: u64,
+    /// `None` on a bounded grid, or if it is too large to code.
     pub apgcode: Option<String>,
 }
 
-/// Why there is no identity.
-#[derive(Debug)]
-pub enum Mystery {
+/// Why a world has no [`Identity`].
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub enum Unidentified {
+    /// No cell is alive from this generation.
     Dies(BigUint),
     /// It settles into parts that go different ways.
     Scatters,
+    /// It was not seen to repeat by this generation.
     NotBy(BigUint),
 }
 
 impl Identity {
-    pub fn of(world: &World, effort: Effort, task: &Task) -> Result<std::result::Result<Self, Mystery>> {
+    /// It looks `limit` generations ahead, or without one does a few seconds' work.
+    pub fn of(
+        world: &World,
+        limit: Option<u64>,
+        task: &Task,
+    ) -> Result<std::result::Result<Self, Unidentified>> {
+        let effort = Effort::usual_or(limit);
         let world = &as_free_ship(world, task)?.unwrap_or_else(|| world.clone());
-        let (mut inquiry, lab) = (Inquiry::new(world)?, &mut Lab::new(world.rule()));
-        let finding = effort.spend(world, task, |task| inquiry.pursue(effort.generations(), lab, task))?;
-        let not_yet = || Mystery::NotBy(inquiry.last().generation().clone());
+        let (mut search, periods) =
+            (StabilisationSearch::new(world, task)?, &mut PeriodCache::new(world.rule()));
+        let proof = effort.spend(task, |task| search.pursue(effort.generations(), periods, task))?;
+        let not_yet = || Unidentified::NotBy(search.last().generation().clone());
         let conclude = || -> Result<_> {
-            Ok(match finding.unwrap_or(Finding::Unknown) {
-                Finding::Dead => Err(Mystery::Dies(inquiry.first_empty(task)?.generation().clone())),
-                Finding::Ash(parts) => match whole_period(&parts) {
-                    Some(period) => Ok(Self::periodic(&inquiry.cycle(period, task)?, task)?),
-                    None => Err(Mystery::Scatters),
+            Ok(match proof.unwrap_or(Proof::Unknown) {
+                Proof::Dead => Err(Unidentified::Dies(search.first_empty(task)?.generation().clone())),
+                Proof::Ash(parts) => match whole_period(&parts) {
+                    Some(period) => Ok(Self::periodic(&search.cycle(period, task)?, task)?),
+                    None => Err(Unidentified::Scatters),
                 },
-                Finding::Periodic(period) => Ok(Self::periodic(&inquiry.cycle(period, task)?, task)?),
-                Finding::Grows(growth) => Ok(Self::emitting(&inquiry, &growth, task)?),
-                Finding::Unknown => Err(not_yet()),
+                Proof::Periodic(period) => Ok(Self::periodic(&search.cycle(period, task)?, task)?),
+                Proof::Grows(growth) => Ok(Self::emitting(&search, &growth, task)?),
+                Proof::Unknown => Err(not_yet()),
             })
         };
         Ok(unless_spent(conclude())?.unwrap_or_else(|| Err(not_yet())))
@@ -117,7 +153,7 @@ impl Identity {
         })
     }
 
-    fn emitting(inquiry: &Inquiry, growth: &Growth, task: &Task) -> Result<Self> {
+    fn emitting(search: &StabilisationSearch, growth: &Growth, task: &Task) -> Result<Self> {
         // Of several, the one that goes furthest right, and then down.
         let emitter = growth
             .emitters
@@ -143,14 +179,14 @@ impl Identity {
             }
             Ok(true)
         };
-        let (rule, velocity) = (inquiry.last().rule(), emitter.own_velocity());
+        let (rule, velocity) = (search.last().rule(), emitter.own_velocity());
         let mut output = Tally::of(&emitter.output, rule).objects(rule);
         output
             .iter_mut()
             .for_each(|object| object.count = object.count.div_ceil(emitter.laps.unsigned_abs()));
         Ok(Self {
             kind: if velocity.drift == (0, 0) { Kind::Gun } else { Kind::Puffer },
-            from_generation: first_where(&inquiry.trail, gains_evenly, task)?.generation().clone(),
+            from_generation: first_where(&search.history, gains_evenly, task)?.generation().clone(),
             period: velocity.period.unsigned_abs(),
             drift: velocity.drift,
             details: None,
@@ -177,19 +213,22 @@ impl Identity {
 
 /// If `world` is a torus that holds a spaceship and much room, the same ship on the plane.
 fn as_free_ship(world: &World, task: &Task) -> Result<Option<World>> {
-    let Some(edges) = world.edges().filter(|edges| matches!(edges.surface, Surface::Torus { .. })) else {
+    let Some(grid) = world.grid().filter(|grid| matches!(grid.topology, Topology::Torus { .. })) else {
         return Ok(None);
     };
-    let Some(cell) = world.first_cell()?.filter(|_| world.population().bits() < 12) else { return Ok(None) };
-    let view = edges.area(&crate::geometry::Rect::around(&cell, 4096u32, 4096u32));
+    let Some(cell) = world.first_cell(task)?.filter(|_| world.population().bits() < 12) else {
+        return Ok(None);
+    };
+    let view = grid.area(&crate::geometry::Rect::around(&cell, 4096u32, 4096u32));
     let view = view.shifted(&view.centre().to(&Point::new(cell.x, cell.y)));
-    let free = world.unfolded(&view)?;
-    let Some(cells) = cells::list(&free, 4096).filter(|_| free.population() == world.population()) else {
+    let free = world.unfolded(&view, task)?;
+    let Some(cells) = cells::list(&free, 4096, task)?.filter(|_| free.population() == world.population())
+    else {
         return Ok(None);
     };
-    let part = Lab::new(world.rule()).part(&cells, 256, task)?;
+    let part = PeriodCache::new(world.rule()).part(&cells, 256, task)?;
     Ok(part
-        .filter(|part| part.moves() && part.envelope().longer_side() + cells::REACH <= edges.shorter_side())
+        .filter(|part| part.moves() && part.envelope().longer_side() + cells::REACH <= grid.shorter_side())
         .map(|_| free))
 }
 
@@ -201,10 +240,12 @@ fn whole_period(parts: &[Part]) -> Option<u64> {
 
 /// Every phase, and the first again, unless that is too much.
 fn phases(cycle: &Cycle, task: &Task) -> Result<Option<Vec<Vec<Cell>>>> {
-    let limit = MAX_DETAILED_CELLS.min(super::inquiry::cell_limit(&cycle.first)) / cycle.period as usize;
+    let limit =
+        MAX_DETAILED_CELLS.min(super::stabilisation::cell_limit(&cycle.first)) / cycle.period as usize;
     let (mut world, mut phases) = (cycle.first.clone(), Vec::new());
     for _ in 0..=cycle.period {
-        let Some(cells) = cells::list(&world, limit).filter(|_| cycle.period <= MAX_DETAILED_PERIOD) else {
+        let Some(cells) = cells::list(&world, limit, task)?.filter(|_| cycle.period <= MAX_DETAILED_PERIOD)
+        else {
             return Ok(None);
         };
         phases.push(cells);
@@ -232,7 +273,7 @@ impl Details {
             modulus: (1..period).filter(|time| period.is_multiple_of(*time)).find(is_image).unwrap_or(period)
                 as u64,
             apgcode: world
-                .edges()
+                .grid()
                 .is_none()
                 .then(|| code_of(&phases[..period], moves, rule))
                 .filter(|code| code.starts_with('x')),

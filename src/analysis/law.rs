@@ -4,8 +4,8 @@ use num_bigint::BigUint;
 use num_traits::ToPrimitive;
 
 use super::Effort;
-use super::inquiry::{Finding, Inquiry};
-use super::part::Lab;
+use super::part::PeriodCache;
+use super::stabilisation::{Proof, StabilisationSearch};
 use crate::error::Result;
 use crate::task::Task;
 use crate::world::World;
@@ -20,50 +20,66 @@ const TOLERANCE: f64 = 1.1;
 /// Nothing is said of a world that was followed for less than this.
 const SHORTEST_FIT: u64 = 1024;
 
+/// The law that a population follows.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub enum Law {
+    /// It never passes some number. This is proved.
     ProvedBounded,
+    /// It gains so many cells in every period. This is proved.
+    #[non_exhaustive]
     ProvedLinear {
+        /// The gain.
         cells: BigUint,
+        /// In generations.
         period: BigUint,
+        /// Whether `cells` is only the mean gain.
         on_average: bool,
     },
-    /// The population is about `factor` × t^`power`, for a power of 0, 1 or 2.
+    /// A guess from samples: the population is about `factor` × t^`power`.
+    #[non_exhaustive]
     Fitted {
+        /// 0, 1 or 2.
         power: i32,
+        /// At the last sample.
         factor: f64,
     },
-    /// No such law fits. Over the last samples the population went roughly as t to this power, if it only rose.
+    /// No such law fits.
+    #[non_exhaustive]
     Other {
+        /// Over the last samples the population went roughly as t to this power, if it only rose.
         power: Option<f64>,
     },
+    /// The world was not followed far enough to say.
     Unknown,
 }
 
 impl Law {
-    /// The law, and the generations for which the world was followed.
-    pub fn of(world: &World, effort: Effort, task: &Task) -> Result<(Self, u64)> {
-        if world.edges().is_some_and(|edges| edges.width > 0 && edges.height > 0) {
+    /// The law, and the generations for which the world was followed: up to `limit`, or without one for a
+    /// few seconds' work.
+    pub fn of(world: &World, limit: Option<u64>, task: &Task) -> Result<(Self, u64)> {
+        let effort = Effort::usual_or(limit);
+        if world.grid().is_some_and(|grid| grid.width > 0 && grid.height > 0) {
             return Ok((Self::ProvedBounded, 0));
         }
-        let (mut inquiry, lab) = (Inquiry::new(world)?, &mut Lab::new(world.rule()));
-        let finding = effort.spend(world, task, |task| {
-            inquiry.pursue(effort.generations().min(FITTING_HORIZON), lab, task)
-        })?;
-        let age = inquiry.age_of(inquiry.last());
-        match finding.unwrap_or(Finding::Unknown) {
-            Finding::Dead | Finding::Ash(_) | Finding::Periodic(_) => return Ok((Self::ProvedBounded, age)),
-            Finding::Grows(growth) => {
+        let (mut search, periods) =
+            (StabilisationSearch::new(world, task)?, &mut PeriodCache::new(world.rule()));
+        let proof = effort
+            .spend(task, |task| search.pursue(effort.generations().min(FITTING_HORIZON), periods, task))?;
+        let age = search.age_of(search.last());
+        match proof.unwrap_or(Proof::Unknown) {
+            Proof::Dead | Proof::Ash(_) | Proof::Periodic(_) => return Ok((Self::ProvedBounded, age)),
+            Proof::Grows(growth) => {
                 let (cells, period) = growth.rate();
                 return Ok((Self::ProvedLinear { cells, period, on_average: growth.output_pulses() }, age));
             }
-            Finding::Unknown if task.is_cancelled() => return Ok((Self::Unknown, age)),
-            Finding::Unknown => drop(inquiry),
+            Proof::Unknown if task.is_cancelled() => return Ok((Self::Unknown, age)),
+            Proof::Unknown => drop(search),
         }
         // Uneven times, since many patterns look regular at powers of two.
         let (mut samples, mut later, mut time) = (Vec::new(), world.clone(), 0);
         let horizon = effort.generations().min(FITTING_HORIZON);
-        effort.halved().spend(world, task, |task| {
+        effort.halved().spend(task, |task| {
             while time < horizon {
                 let stride = ((time / 32 * 19).max(37)).min(horizon - time);
                 later = later.after(stride, task)?;

@@ -7,27 +7,26 @@ mod cycle;
 mod emitter;
 mod fate;
 mod identify;
-mod inquiry;
 mod law;
 mod objects;
 mod part;
 mod search;
+mod stabilisation;
 #[cfg(test)]
 mod tests;
 mod until;
 
 pub use census::Census;
 pub use fate::{Fate, Settling};
-pub use identify::{Identity, Mystery};
-pub use inquiry::HORIZON;
+pub use identify::{Details, Identity, Kind, Unidentified};
 pub use law::Law;
 pub use objects::{Object, name_of};
-pub use search::Search;
+pub use search::{Find, Haul, Search};
+pub use stabilisation::HORIZON;
 pub use until::{Condition, Until, Verdict};
 
-use crate::error::{ErrorKind, Result};
+use crate::error::Result;
 use crate::task::Task;
-use crate::world::World;
 
 /// The default work for one question, and for each soup of a search. A unit is about one HashLife result.
 const USUAL_WORK: u64 = 12_000_000;
@@ -35,7 +34,7 @@ const SOUP_WORK: u64 = USUAL_WORK / 3;
 
 /// How hard to try.
 #[derive(Clone, Copy, Debug)]
-pub enum Effort {
+enum Effort {
     /// A fixed amount of work, which is counted and never timed.
     Work(u64),
     /// As much work as this many generations take.
@@ -43,11 +42,11 @@ pub enum Effort {
 }
 
 impl Effort {
-    pub fn usual_or(limit: Option<u64>) -> Self {
+    fn usual_or(limit: Option<u64>) -> Self {
         limit.map_or(Self::Work(USUAL_WORK), Self::Generations)
     }
 
-    pub fn for_soups_or(limit: Option<u64>) -> Self {
+    fn for_soups_or(limit: Option<u64>) -> Self {
         limit.map_or(Self::Work(SOUP_WORK), Self::Generations)
     }
 
@@ -72,17 +71,17 @@ impl Effort {
         if let Self::Work(work) = self { task.metered(work) } else { task.part() }
     }
 
-    /// Runs `job` on worlds like `world`. `None` if the work ran out, or `task` was cancelled.
-    fn spend<T>(self, world: &World, task: &Task, job: impl FnOnce(&Task) -> Result<T>) -> Result<Option<T>> {
+    /// `None` if the work ran out, or `task` was cancelled.
+    fn spend<T>(self, task: &Task, job: impl FnOnce(&Task) -> Result<T>) -> Result<Option<T>> {
         let Self::Work(work) = self else { return unless_spent(job(task)) };
-        unless_spent(world.universe().reproducibly(|| job(&task.metered_whole(work))))
+        unless_spent(job(&task.metered_whole(work)))
     }
 }
 
 /// Turns an interruption into `None`.
 fn unless_spent<T>(outcome: Result<T>) -> Result<Option<T>> {
     match outcome {
-        Err(error) if error.kind() == ErrorKind::Interrupted => Ok(None),
+        Err(error) if error.is_interrupted() => Ok(None),
         outcome => outcome.map(Some),
     }
 }

@@ -8,7 +8,7 @@ use std::rc::Rc;
 
 use ahash::AHashMap;
 
-use super::cells::{self, Cell, Groups, Span, around, minus, plus};
+use super::cells::{self, Cell, Span, UnionFind, around, minus, plus};
 use super::part::{Part, Shape};
 use crate::format::apgcode;
 use crate::rule::Rule;
@@ -112,7 +112,7 @@ fn split(shape: &Shape, rule: &Rule) -> Vec<Rc<str>> {
             .collect::<Vec<_>>()
     };
 
-    let mut groups = Groups::new(events.len());
+    let mut groups = UnionFind::new(events.len());
     for (&(time, cell), &member) in &members {
         let parents = time.checked_sub(1).map(|before| near(before, cell)).unwrap_or_default();
         for (_, other) in near(time, cell).into_iter().chain(parents) {
@@ -147,7 +147,7 @@ fn split(shape: &Shape, rule: &Rule) -> Vec<Rc<str>> {
 }
 
 /// `neighbours` are the live cells around one that will be dead. True if any groups had to be joined.
-fn join_preventers(neighbours: &[(usize, usize)], groups: &mut Groups, rule: &Rule) -> bool {
+fn join_preventers(neighbours: &[(usize, usize)], groups: &mut UnionFind, rule: &Rule) -> bool {
     let owners: Vec<(usize, usize)> =
         neighbours.iter().map(|&(place, member)| (place, groups.find(member))).collect();
     let gives_birth = |chosen: [usize; 2]| {

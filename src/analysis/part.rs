@@ -14,8 +14,13 @@ use crate::task::Task;
 /// The most cells, over all its phases, in one part.
 const MAX_CELLS_IN_ALL_PHASES: usize = 400_000;
 
-/// The shapes that a lab remembers, in cells, before it starts afresh.
+/// The shapes that a cache remembers, in cells, before it starts afresh.
 const MAX_REMEMBERED_CELLS: usize = 50_000;
+
+/// A pattern is given up once its side is twice its first and this much more, or its population four times
+/// its first and that much more. Every named oscillator stays within both, from any phase.
+const SPREAD_MARGIN: i64 = 40;
+const GROWTH_MARGIN: usize = 60;
 
 /// Every phase of a periodic pattern. The first has the corner of its bounds at the origin.
 pub struct Shape {
@@ -92,14 +97,14 @@ impl Part {
 }
 
 /// Runs small patterns alone under one rule, and remembers those that repeat.
-pub struct Lab {
+pub struct PeriodCache {
     pub rule: Rule,
     /// For each pattern: its shape, and the work that finding it took.
     known: AHashMap<Vec<Cell>, (Rc<Shape>, usize)>,
     remembered_cells: usize,
 }
 
-impl Lab {
+impl PeriodCache {
     pub fn new(rule: &Rule) -> Self {
         Self { rule: rule.clone(), known: AHashMap::new(), remembered_cells: 0 }
     }
@@ -126,11 +131,12 @@ impl Lab {
             if next.iter().copied().eq(shifted(first, drift)) {
                 break Rc::new(Shape::new(phases, drift));
             }
-            let has_spread = Span::of(&next).longer_side() > 2 * Span::of(first).longer_side() + 40;
+            let has_spread =
+                Span::of(&next).longer_side() > 2 * Span::of(first).longer_side() + SPREAD_MARGIN;
             let has_become_other = has_spread || phases.iter().rev().take(2).any(|earlier| *earlier == next);
             if has_become_other
                 || phases.len() >= max_period
-                || next.len() > 4 * first.len() + 60
+                || next.len() > 4 * first.len() + GROWTH_MARGIN
                 || work > MAX_CELLS_IN_ALL_PHASES
             {
                 return Ok(None);

@@ -1,28 +1,29 @@
 use std::collections::BTreeSet;
 
-use super::inquiry::{Finding, Inquiry};
-use super::part::Lab;
+use super::part::PeriodCache;
+use super::stabilisation::{Proof, StabilisationSearch};
 use super::*;
-use crate::engine::Config;
-use crate::engine::naive::Grid;
-use crate::geometry::{Orientation, Point, Size};
-use crate::rule::Edges;
-use crate::tree::Combination;
-use crate::world::testing::*;
+use crate::engine::Options;
+use crate::geometry::{Orientation, Point};
+use crate::quadtree::Combination;
+use crate::rule::BoundedGrid;
+use crate::testing::naive::Grid;
+use crate::testing::*;
+use crate::world::World;
 use crate::world::{Density, Fill, Soup, Symmetry};
 
 fn scene(pieces: &[(&str, Orientation, i64, i64)]) -> World {
-    let empty = universe().empty();
+    let empty = context().empty();
     pieces.iter().fold(empty.clone(), |world, &(name, orientation, x, y)| {
-        let piece = world_of(empty.universe(), &grid_of(&classic(name)))
-            .placed(orientation, &Point::new(x, y))
+        let piece = world_of(empty.context(), &grid_of(&classic(name)))
+            .placed(orientation, &Point::new(x, y), &Task::new())
             .unwrap();
-        world.combined(Combination::Add, &piece).unwrap()
+        world.combined(Combination::Union, &piece, &Task::new()).unwrap()
     })
 }
 
 fn fate(world: &World) -> Fate {
-    Fate::of(world, Effort::usual_or(None), &Task::default()).unwrap()
+    Fate::of(world, None, &Task::default()).unwrap()
 }
 
 #[track_caller]
@@ -34,7 +35,7 @@ fn rests_at(world: &World) -> u64 {
 }
 
 fn soup(seed: u64) -> Soup {
-    Soup::new(&Size::parse("16").unwrap(), Fill::Density(Density::HALF), Symmetry::C1, seed).unwrap()
+    Soup::new(16u8, 16u8, Fill::Density(Density::HALF), Symmetry::C1, seed).unwrap()
 }
 
 const AS_IS: Orientation = Orientation::IDENTITY;
@@ -50,10 +51,7 @@ fn a_quiet_spell_proves_nothing() {
     near_and_far(&|far| scene(&[("glider", AS_IS, far, far), ("glider", Orientation::TURN_180, 0, 1)]), 2);
     let chase = scene(&[("loafer", AS_IS, 0, 0), ("lwss", AS_IS, 100_000, 2)]);
     assert!(rests_at(&chase) > 270_000);
-    assert!(matches!(
-        Fate::of(&chase, Effort::Generations(100_000), &Task::default()).unwrap(),
-        Fate::Unknown { .. }
-    ));
+    assert!(matches!(Fate::of(&chase, Some(100_000), &Task::default()).unwrap(), Fate::Unknown { .. }));
 }
 
 #[test]
@@ -68,7 +66,7 @@ fn what_never_meets_has_settled_already() {
         0
     );
     assert_eq!(rests_at(&scene(&[("glider", AS_IS, 1000, 1000), ("block", AS_IS, 8, 0)])), 0);
-    assert_eq!(rests_at(&classic("glider").with_edges(Edges::parse("T30,17").unwrap()).unwrap()), 0);
+    assert_eq!(rests_at(&classic("glider").with_grid(BoundedGrid::parse("T30,17").unwrap()).unwrap()), 0);
 }
 
 #[test]
@@ -81,17 +79,14 @@ fn a_constant_population_proves_nothing() {
         quiet += 1;
     }
     assert!(quiet > 11_000 && rests_at(&world) >= quiet, "{quiet}");
-    let early = Fate::of(&world, Effort::Generations(10_000), &Task::default()).unwrap();
+    let early = Fate::of(&world, Some(10_000), &Task::default()).unwrap();
     assert!(matches!(early, Fate::Unknown { .. }), "{early:?}");
 }
 
 #[test]
 fn a_gun_whose_stream_will_be_shot_is_not_said_to_grow_until_that_is_over() {
     let doomed = scene(&[("gosper-gun", AS_IS, 0, 0), ("lwss", AS_IS, 1_000_000, 3)]);
-    assert!(matches!(
-        Fate::of(&doomed, Effort::Generations(100_000), &Task::default()).unwrap(),
-        Fate::Unknown { .. }
-    ));
+    assert!(matches!(Fate::of(&doomed, Some(100_000), &Task::default()).unwrap(), Fate::Unknown { .. }));
     assert!(matches!(fate(&classic("gosper-gun")), Fate::Grows { .. }));
     assert!(matches!(fate(&classic("ten-cell-growth")), Fate::Grows { .. }));
 }
@@ -99,13 +94,14 @@ fn a_gun_whose_stream_will_be_shot_is_not_said_to_grow_until_that_is_over() {
 /// From its lifespan on, a soup is its parts, each evolved alone; a generation earlier it is not.
 /// False if it leaves no ash.
 fn check_lifespan(seed: u64, generations: u64) -> bool {
-    let (task, world) = (Task::default(), soup(seed).make(&universe(), &Task::default()).unwrap());
-    let mut inquiry = Inquiry::new(&world).unwrap();
-    let Finding::Ash(parts) = inquiry.pursue(1 << 20, &mut Lab::new(world.rule()), &task).unwrap() else {
+    let (task, world) = (Task::default(), soup(seed).make(&context(), &Task::default()).unwrap());
+    let mut search = StabilisationSearch::new(&world, &Task::new()).unwrap();
+    let Proof::Ash(parts) = search.pursue(1 << 20, &mut PeriodCache::new(world.rule()), &task).unwrap()
+    else {
         return false;
     };
-    let first = inquiry.first_ash(&parts, &task).unwrap();
-    let (lifespan, time) = (inquiry.age_of(&first), inquiry.time_of(&first));
+    let first = search.first_ash(&parts, &task).unwrap();
+    let (lifespan, time) = (search.age_of(&first), search.time_of(&first));
     let mut grid = grid_of(&after(&world, lifespan - 1));
     assert!(grid.cells != parts.iter().flat_map(|part| part.cells_at(time - 1)).collect(), "seed {seed}");
     let mut alone: Vec<Grid> =
@@ -134,10 +130,10 @@ fn the_naive_grid_confirms_lifespans() {
 fn bounded_worlds_settle_at_the_first_generation_of_their_cycle() {
     for seed in 0..30 {
         let mut dice = Dice::new(seed);
-        let edges = std::iter::repeat_with(|| dice.edges())
+        let edges = std::iter::repeat_with(|| dice.bounded_grid())
             .find(|edges| (1..=300).contains(&(edges.width * edges.height)));
         let mut grid = dice.grid(crate::rule::Rule::life(), edges, 0);
-        let (world, mut seen) = (world_of(&universe(), &grid), std::collections::HashMap::new());
+        let (world, mut seen) = (world_of(&context(), &grid), std::collections::HashMap::new());
         while !seen.contains_key(&grid.cells) {
             seen.insert(grid.cells.clone(), seen.len() as u64);
             grid.step(1);
@@ -153,13 +149,19 @@ fn census(world: &World) -> Vec<(String, u64)> {
         .objects(world.rule())
         .into_iter()
         .map(|object| (object.name.map_or(object.apgcode, str::to_owned), object.count));
-    named.chain((census.active_cells > 0).then(|| ("active".into(), census.active_cells))).collect()
+    named
+        .chain(
+            (census.active_cells.bits() > 0)
+                .then(|| ("active".into(), census.active_cells.try_into().unwrap())),
+        )
+        .collect()
 }
 
 #[test]
 fn every_named_object_is_one_object_with_that_code_in_every_phase() {
     for (code, name) in include_str!("names.tsv").lines().filter_map(|line| line.split_once('\t')) {
-        let world = read(code).unwrap().placed(Orientation::TURN_90, &Point::default()).unwrap();
+        let world =
+            read(code).unwrap().placed(Orientation::TURN_90, &Point::default(), &Task::new()).unwrap();
         for phase in [0u8, 1, 7] {
             assert_eq!(census(&after(&world, phase)), [(name.to_owned(), 1)], "{code} at {phase}");
         }
@@ -188,7 +190,7 @@ fn until_finds_the_first_generation_even_when_it_skips() {
         let mut ignore = |_: &World| {};
         let mut until = Until::new(&classic(name), &mut ignore);
         (
-            until.seek(&condition, Effort::usual_or(None), &Task::default()).unwrap(),
+            until.seek(&condition, None, &Task::default()).unwrap(),
             u64::try_from(until.world.generation()).unwrap(),
         )
     };
@@ -211,22 +213,14 @@ fn until_finds_the_first_generation_even_when_it_skips() {
 #[test]
 fn a_search_is_the_same_on_any_number_of_threads_and_agrees_with_fate() {
     let run = |threads: usize| {
-        let setting = crate::world::Universe::new(Config { threads, ..config() }).unwrap().empty();
-        let haul = Search {
-            soup: soup(100),
-            count: 60,
-            top: 5,
-            setting: setting.clone(),
-            effort: Effort::for_soups_or(None),
-        }
-        .run(&Task::default())
-        .unwrap();
-        (haul.soups, haul.unsettled, haul.top, haul.tally.objects(setting.rule()))
+        let setting = crate::world::Context::new(Options { threads, ..options() }).unwrap().empty();
+        let haul = Search { top: 5, ..Search::new(soup(100), 60, setting) }.run(&Task::new()).unwrap();
+        (haul.soups, haul.unsettled, haul.top, haul.objects)
     };
     let alone = run(1);
     assert_eq!(alone, run(3));
     let mut lifespans: Vec<u64> =
-        (100..160).map(|seed| rests_at(&soup(seed).make(&universe(), &Task::default()).unwrap())).collect();
+        (100..160).map(|seed| rests_at(&soup(seed).make(&context(), &Task::default()).unwrap())).collect();
     lifespans.sort_unstable_by(|a, b| b.cmp(a));
     assert_eq!(alone.2.iter().map(|find| find.lifespan).collect::<Vec<_>>(), lifespans[..5]);
 }
@@ -246,10 +240,10 @@ fn every_near_pair_is_found() {
 
 #[test]
 fn the_rim_of_a_narrow_world_counts_as_work() {
-    let tube = Dice::new(1).grid(crate::rule::Rule::life(), Edges::parse("T3000,20").unwrap(), 0);
-    let (world, task) = (world_of(&universe(), &tube), Task::default().metered(1 << 30));
-    world.universe().reproducibly(|| world.after(512u32, &task)).unwrap();
-    let (charged, results) = ((1 << 30) - task.fuel(), world.universe().statistics().cache_misses);
+    let tube = Dice::new(1).grid(crate::rule::Rule::life(), BoundedGrid::parse("T3000,20").unwrap(), 0);
+    let (world, task) = (world_of(&context(), &tube), Task::default().metered(1 << 30));
+    world.after(512u32, &task).unwrap();
+    let (charged, results) = ((1 << 30) - task.work_left(), world.context().statistics().cache_misses);
     // A result is charged at most three units.
     assert!(charged > 3 * results + 32 * 100, "{charged} for {results}");
 }
@@ -263,7 +257,7 @@ fn hexagonal_objects_are_the_same_under_all_twelve_symmetries() {
     for code in ["xp2_3", "xp2_12"] {
         assert_eq!(census(&under("B2/S34H", code)), [("xp2_3".to_owned(), 1)]);
     }
-    let identity = Identity::of(&under("B2/S34H", "xp12_387"), Effort::usual_or(None), &Task::default());
+    let identity = Identity::of(&under("B2/S34H", "xp12_387"), None, &Task::default());
     assert_eq!(identity.unwrap().unwrap().details.unwrap().modulus, 4);
 }
 

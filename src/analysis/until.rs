@@ -3,8 +3,8 @@
 use num_bigint::BigUint;
 
 use super::ash::common_period;
-use super::inquiry::{Finding, Inquiry};
-use super::part::Lab;
+use super::part::PeriodCache;
+use super::stabilisation::{Proof, StabilisationSearch};
 use super::{Effort, USUAL_WORK};
 use crate::error::Result;
 use crate::number::counted;
@@ -14,19 +14,29 @@ use crate::world::World;
 /// The generations to try one by one before looking for a proof that lets some be skipped.
 const FIRST_SCAN: u64 = 2048;
 
+/// What [`World::until`] waits for.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Condition {
+    /// No cell is alive.
     Dead,
+    /// It has died or settled, as [`Fate`](super::Fate) means it.
     Settled,
+    /// The population is greater than this.
     Above(BigUint),
+    /// The population is less than this.
     Below(BigUint),
 }
 
+/// How the wait for a [`Condition`] ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Verdict {
+    /// It holds now, for the first time.
     Reached,
     /// It is proved never to hold.
     Never,
+    /// It has not held within the limit.
     NotYet,
 }
 
@@ -35,22 +45,23 @@ pub struct Until<'a> {
     pub world: World,
     start: World,
     /// Hears of each new world, for checkpoints.
-    passing: &'a mut dyn FnMut(&World),
+    observer: &'a mut dyn FnMut(&World),
 }
 
 /// From `from` on, the population rises by `gain` in every `period`.
-struct Rhythm {
+struct PeriodicGrowth {
     from: BigUint,
     period: BigUint,
     gain: BigUint,
 }
 
 impl<'a> Until<'a> {
-    pub fn new(world: &World, passing: &'a mut dyn FnMut(&World)) -> Self {
-        Self { world: world.clone(), start: world.clone(), passing }
+    pub fn new(world: &World, observer: &'a mut dyn FnMut(&World)) -> Self {
+        Self { world: world.clone(), start: world.clone(), observer }
     }
 
-    pub fn seek(&mut self, condition: &Condition, effort: Effort, task: &Task) -> Result<Verdict> {
+    pub fn seek(&mut self, condition: &Condition, limit: Option<u64>, task: &Task) -> Result<Verdict> {
+        let effort = Effort::usual_or(limit);
         let verdict = match condition {
             Condition::Dead | Condition::Settled => {
                 self.seek_rest(*condition == Condition::Dead, effort, task)
@@ -77,31 +88,31 @@ impl<'a> Until<'a> {
         self.world.generation() - self.start.generation()
     }
 
-    /// The inquiry may have moved its worlds, so this goes to the same generation from the start.
+    /// The search may have moved its worlds, so this goes to the same generation from the start.
     fn go_to(&mut self, generation: &BigUint, task: &Task) -> Result<()> {
         self.world = self.start.after(generation - self.start.generation(), task)?;
-        (self.passing)(&self.world);
+        (self.observer)(&self.world);
         Ok(())
     }
 
     fn seek_rest(&mut self, must_die: bool, effort: Effort, task: &Task) -> Result<Verdict> {
-        let (mut inquiry, lab) = (Inquiry::new(&self.start)?, &mut Lab::new(self.start.rule()));
-        let is_in_place = inquiry.last().has_cells_of(&self.start);
-        let Self { world, passing, .. } = self;
+        let (mut search, periods) =
+            (StabilisationSearch::new(&self.start, task)?, &mut PeriodCache::new(self.start.rule()));
+        let is_in_place = search.last().has_cells_of(&self.start, task)?;
+        let Self { world, observer, .. } = self;
         let mut watch = |seen: &World| {
             if is_in_place {
                 *world = seen.clone();
-                passing(seen);
+                observer(seen);
             }
         };
-        let finding = effort.spend(&inquiry.last().clone(), task, |task| {
-            inquiry.pursue_watching(effort.generations(), lab, task, &mut watch)
-        })?;
-        let (verdict, world) = match finding.unwrap_or(Finding::Unknown) {
-            Finding::Dead => (Verdict::Reached, inquiry.first_empty(task)?),
-            Finding::Ash(parts) if !must_die => (Verdict::Reached, inquiry.first_ash(&parts, task)?),
-            Finding::Periodic(period) if !must_die => (Verdict::Reached, inquiry.cycle(period, task)?.first),
-            Finding::Unknown => (Verdict::NotYet, inquiry.last().clone()),
+        let proof = effort
+            .spend(task, |task| search.pursue_watching(effort.generations(), periods, task, &mut watch))?;
+        let (verdict, world) = match proof.unwrap_or(Proof::Unknown) {
+            Proof::Dead => (Verdict::Reached, search.first_empty(task)?),
+            Proof::Ash(parts) if !must_die => (Verdict::Reached, search.first_ash(&parts, task)?),
+            Proof::Periodic(period) if !must_die => (Verdict::Reached, search.cycle(period, task)?.first),
+            Proof::Unknown => (Verdict::NotYet, search.last().clone()),
             _ => return Ok(Verdict::Never),
         };
         if is_in_place {
@@ -120,7 +131,7 @@ impl<'a> Until<'a> {
             }
             self.world = self.world.after(1u8, &task.part())?;
             task.charge(10);
-            (self.passing)(&self.world);
+            (self.observer)(&self.world);
             if self.world.generation().trailing_zeros() >= Some(8) {
                 task.set_note(Some(format!("{} seen", counted(self.age(), "generation"))));
             }
@@ -164,33 +175,33 @@ impl<'a> Until<'a> {
         let early = (self.world.generation() + FIRST_SCAN).min(last.clone());
         match effort
             .halved()
-            .spend(&start, task, |task| self.scan(&early, |world| holds(world.population()), task))?
+            .spend(task, |task| self.scan(&early, |world| holds(world.population()), task))?
         {
             Some(true) => return Ok(Verdict::Reached),
             Some(false) => {}
             None => return Ok(Verdict::NotYet),
         }
-        let rhythm = find_rhythm(&start, limit, effort.halved(), task)?;
+        let growth = find_periodic_growth(&start, limit, effort.halved(), task)?;
         // A whole period must be seen, generation by generation, before any can be skipped.
-        let from = rhythm.as_ref().map_or(&last, |rhythm| (&rhythm.from).max(&early)).clone();
-        let end = rhythm.as_ref().map_or(last.clone(), |rhythm| &from + &rhythm.period);
+        let from = growth.as_ref().map_or(&last, |growth| (&growth.from).max(&early)).clone();
+        let end = growth.as_ref().map_or(last.clone(), |growth| &from + &growth.period);
         let mut soonest: Option<BigUint> = None;
         let watch = |world: &World| {
-            if let Some((rhythm, target)) = rhythm
+            if let Some((growth, target)) = growth
                 .as_ref()
                 .zip(target)
-                .filter(|(rhythm, target)| rhythm.gain.bits() > 0 && *target >= world.population())
+                .filter(|(growth, target)| growth.gain.bits() > 0 && *target >= world.population())
                 && *world.generation() >= from
             {
                 let generation = world.generation()
-                    + ((target - world.population()) / &rhythm.gain + 1u8) * &rhythm.period;
+                    + ((target - world.population()) / &growth.gain + 1u8) * &growth.period;
                 soonest = Some(soonest.take().map_or(generation.clone(), |soonest| soonest.min(generation)));
             }
             holds(world.population())
         };
-        match effort.spend(&start, task, |task| self.scan((&end).min(&last), watch, task))? {
+        match effort.spend(task, |task| self.scan((&end).min(&last), watch, task))? {
             Some(true) => Ok(Verdict::Reached),
-            Some(false) if rhythm.is_some() && end <= last => match soonest {
+            Some(false) if growth.is_some() && end <= last => match soonest {
                 Some(generation) => self.go_to(&generation, task).map(|()| Verdict::Reached),
                 None => Ok(Verdict::Never),
             },
@@ -199,19 +210,25 @@ impl<'a> Until<'a> {
     }
 }
 
-fn find_rhythm(world: &World, limit: u64, effort: Effort, task: &Task) -> Result<Option<Rhythm>> {
-    let (mut inquiry, lab) = (Inquiry::new(world)?, &mut Lab::new(world.rule()));
-    let finding = effort.spend(world, task, |task| inquiry.pursue(limit, lab, task))?;
-    let from = inquiry.last().generation().clone();
-    let steady = |period: u64| Rhythm { from: from.clone(), period: period.into(), gain: BigUint::ZERO };
-    Ok(match finding.unwrap_or(Finding::Unknown) {
-        Finding::Dead => Some(steady(1)),
-        Finding::Ash(parts) => common_period(&parts).map(|period| steady(period.unsigned_abs())),
-        Finding::Periodic(period) => Some(steady(period)),
-        Finding::Grows(growth) => growth
+fn find_periodic_growth(
+    world: &World,
+    limit: u64,
+    effort: Effort,
+    task: &Task,
+) -> Result<Option<PeriodicGrowth>> {
+    let (mut search, periods) = (StabilisationSearch::new(world, task)?, &mut PeriodCache::new(world.rule()));
+    let proof = effort.spend(task, |task| search.pursue(limit, periods, task))?;
+    let from = search.last().generation().clone();
+    let steady =
+        |period: u64| PeriodicGrowth { from: from.clone(), period: period.into(), gain: BigUint::ZERO };
+    Ok(match proof.unwrap_or(Proof::Unknown) {
+        Proof::Dead => Some(steady(1)),
+        Proof::Ash(parts) => common_period(&parts).map(|period| steady(period.unsigned_abs())),
+        Proof::Periodic(period) => Some(steady(period)),
+        Proof::Grows(growth) => growth
             .gains_evenly()
             .then(|| growth.full_rate())
-            .map(|(gain, period)| Rhythm { from: from.clone(), period, gain }),
-        Finding::Unknown => None,
+            .map(|(gain, period)| PeriodicGrowth { from: from.clone(), period, gain }),
+        Proof::Unknown => None,
     })
 }

@@ -1,41 +1,42 @@
-use clap::ValueEnum;
 use num_bigint::BigUint;
 
 use super::*;
+use crate::budget::Budget;
 use crate::error::ErrorKind;
 use crate::geometry::Point;
+use crate::kernel::Simd;
 use crate::number::parse_count;
-use crate::rule::Edges;
+use crate::rule::BoundedGrid;
+use crate::rule::Rule;
 use crate::task::Task;
-use crate::world::testing::*;
-use crate::world::{Travel, Universe, World};
+use crate::testing::*;
+use crate::world::{Context, StepJob, World};
 
 /// Any engine, kernel and number of threads; half the time in a store that is always collecting.
-fn any_config(dice: &mut Dice, tiny_bytes: usize) -> Config {
-    Config {
+fn any_config(dice: &mut Dice, tiny_bytes: usize) -> Options {
+    Options {
         budget: dice.pick(&[Budget::tiny(tiny_bytes), Budget::new(64 << 20)]),
         threads: dice.pick(&[1, 2, 5]),
+        thresholds: dice.pick(&[Thresholds::USUAL, Thresholds::EAGER]),
         simd: dice.pick(&Simd::available().collect::<Vec<_>>()),
-        algorithm: dice.pick(Algorithm::value_variants()),
+        algorithm: dice.pick(&Algorithm::ALL),
+        ..options()
     }
 }
 
 fn check_case(seed: u64, tiny_bytes: usize, make: impl Fn(&mut Dice) -> naive::Grid, steps: &[u64]) -> u64 {
     let mut dice = Dice::new(seed);
-    let (config, mut grid) = (any_config(&mut dice, tiny_bytes), make(&mut dice));
-    let mut world = world_of(&Universe::new(config).unwrap(), &grid);
+    let (options, mut grid) = (any_config(&mut dice, tiny_bytes), make(&mut dice));
+    let mut world = world_of(&Context::new(options).unwrap(), &grid);
     for _ in 0..3 {
         let generations = dice.pick(steps);
         grid.step(generations);
         world = after(&world, generations);
-        assert_agree(&world, &grid, &format!("seed {seed}, {config:?}"));
+        assert_agree(&world, &grid, &format!("seed {seed}, {options:?}"));
         // The next step may go to another engine.
-        world
-            .universe()
-            .configure(Config { algorithm: dice.pick(Algorithm::value_variants()), ..config })
-            .unwrap();
+        world.context().set_options(Options { algorithm: dice.pick(&Algorithm::ALL), ..options }).unwrap();
     }
-    world.universe().statistics().collections
+    world.context().statistics().collections
 }
 
 #[test]
@@ -62,7 +63,9 @@ fn every_rule_equals_the_naive_grid() {
 #[test]
 fn every_surface_equals_the_naive_grid() {
     let make = |dice: &mut Dice| {
-        Some((dice.rule(), dice.edges())).map(|(rule, edges)| dice.grid(rule, Some(edges), 20)).unwrap()
+        Some((dice.rule(), dice.bounded_grid()))
+            .map(|(rule, edges)| dice.grid(rule, Some(edges), 20))
+            .unwrap()
     };
     for seed in 200..350 {
         check_case(seed, 96 << 10, make, &[1, 2, 9, 16, 17, 50]);
@@ -75,25 +78,25 @@ fn tiles_keep_to_every_surface() {
     let suffixes =
         "P100,70 P0,40 P17,130 T97,33 T16,16 T50,0 T0,37 T100+7,65 T49,70-30 K100*,40 K60,70*+1 C53,66 S75";
     for (seed, suffix) in (0..).zip(suffixes.split(' ')) {
-        let (mut dice, edges) = (Dice::new(seed), Edges::parse(suffix).unwrap());
+        let (mut dice, edges) = (Dice::new(seed), BoundedGrid::parse(suffix).unwrap());
         let rule =
             crate::rule::RuleString::parse(dice.pick(&["B3/S23", "B34/S34", "B2n3/S23-q"])).unwrap().rule;
         let mut grid = dice.grid(rule, edges, 60);
-        let universe = Universe::new(Config { algorithm: Algorithm::Tiles, threads: 2, ..config() }).unwrap();
-        let world = after(&world_of(&universe, &grid), 75u8);
+        let context = Context::new(Options { algorithm: Algorithm::Tiles, threads: 2, ..options() }).unwrap();
+        let world = after(&world_of(&context, &grid), 75u8);
         grid.step(75);
         assert_agree(&world, &grid, suffix);
-        assert_eq!(universe.statistics().name, "tiles", "{suffix}");
+        assert_eq!(context.statistics().algorithm, Algorithm::Tiles, "{suffix}");
     }
 }
 
 #[test]
 fn tiles_hand_over_once_their_work_repeats() {
     for suffix in ["T0,0", "T300,300"] {
-        let soup = Dice::new(2).grid(Rule::life(), Edges::parse(suffix).unwrap(), 300);
+        let soup = Dice::new(2).grid(Rule::life(), BoundedGrid::parse(suffix).unwrap(), 300);
         let run = |algorithm: Algorithm| {
             cells_of(&after(
-                &world_of(&Universe::new(Config { algorithm, ..config() }).unwrap(), &soup),
+                &world_of(&Context::new(Options { algorithm, ..options() }).unwrap(), &soup),
                 10u64.pow(12),
             ))
         };
@@ -105,11 +108,11 @@ fn tiles_hand_over_once_their_work_repeats() {
 fn small_worlds_skip_their_cycles_exactly() {
     for seed in 0..40 {
         let mut dice = Dice::new(seed);
-        let edges = std::iter::repeat_with(|| dice.edges())
+        let edges = std::iter::repeat_with(|| dice.bounded_grid())
             .find(|edges| (1..=300).contains(&(edges.width * edges.height)));
         let mut grid = dice.grid(Rule::life(), edges, 0);
         let world =
-            after(&world_of(&Universe::new(any_config(&mut dice, 96 << 10)).unwrap(), &grid), 10u64.pow(15));
+            after(&world_of(&Context::new(any_config(&mut dice, 96 << 10)).unwrap(), &grid), 10u64.pow(15));
         let mut seen = std::collections::HashMap::new();
         while !seen.contains_key(&grid.cells) {
             seen.insert(grid.cells.clone(), seen.len() as u64);
@@ -131,19 +134,19 @@ fn results_depend_on_no_setting() {
             .collect(),
         ..grid_of(&classic("block"))
     };
-    let run = |config: Config, steps: &[u32]| {
+    let run = |options: Options, steps: &[u32]| {
         cells_of(
             &steps
                 .iter()
-                .fold(world_of(&Universe::new(config).unwrap(), &grid), |world, &step| after(&world, step)),
+                .fold(world_of(&Context::new(options).unwrap(), &grid), |world, &step| after(&world, step)),
         )
     };
-    let expected = run(Config { threads: 1, algorithm: Algorithm::HashLife, ..config() }, &[3000]);
+    let expected = run(Options { threads: 1, algorithm: Algorithm::HashLife, ..options() }, &[3000]);
     assert!(expected.len() > 1000);
-    for &algorithm in Algorithm::value_variants() {
+    for &algorithm in &Algorithm::ALL {
         for (threads, bytes) in [(2, 64 << 20), (7, 64 << 20), (1, 600 << 10), (4, 2 << 20)] {
-            let config = Config { threads, algorithm, budget: Budget::tiny(bytes), ..config() };
-            assert!(run(config, &[1, 1975, 1024]) == expected, "{config:?}");
+            let options = Options { threads, algorithm, budget: Budget::tiny(bytes), ..options() };
+            assert!(run(options, &[1, 1975, 1024]) == expected, "{options:?}");
         }
     }
 }
@@ -166,7 +169,7 @@ fn streams_that_pass_or_collide_equal_plain_hashlife() {
             );
         }
         let run = |algorithm: Algorithm| {
-            after(&world_of(&Universe::new(Config { algorithm, ..config() }).unwrap(), &grid), 5001u32)
+            after(&world_of(&Context::new(Options { algorithm, ..options() }).unwrap(), &grid), 5001u32)
         };
         let (layered, plain) = (run(Algorithm::Streams), run(Algorithm::HashLife));
         assert!(cells_of(&layered) == cells_of(&plain), "lanes {gap} apart");
@@ -194,35 +197,40 @@ fn published_and_closed_form_values_hold() {
 #[test]
 fn a_glider_goes_exactly_as_far_as_it_should() {
     let (glider, distance) = (classic("glider"), parse_count("1e1000").unwrap());
-    let back = after(&glider, &distance * 4u8).shifted(&Point::new(distance.clone(), distance)).unwrap();
-    assert!(back.has_cells_of(&glider));
+    let back = after(&glider, &distance * 4u8)
+        .shifted(&Point::new(distance.clone(), distance), &Task::new())
+        .unwrap();
+    assert!(back.has_cells_of(&glider, &Task::new()).unwrap());
 }
 
 #[test]
 fn huge_bounded_worlds_cost_only_their_contents() {
     let within =
-        |suffix: &str, world: &World| world.clone().with_edges(Edges::parse(suffix).unwrap()).unwrap();
+        |suffix: &str, world: &World| world.clone().with_grid(BoundedGrid::parse(suffix).unwrap()).unwrap();
     let glider = classic("glider");
     for (suffix, period) in [
         ("T2000000000", 8_000_000_000u64),
         ("T1000,999", 3_996_000_000_000),
         ("K2000000000*,2000000000", 16_000_000_000),
     ] {
-        assert!(after(&within(suffix, &glider), period).has_cells_of(&glider), "{suffix}");
+        assert!(
+            after(&within(suffix, &glider), period).has_cells_of(&glider, &Task::new()).unwrap(),
+            "{suffix}"
+        );
     }
     // It crashes into the corner, with a blinker by the wall all along.
     let blinker = read("#CXRLE Pos=999999997,0\n3o!").unwrap();
     let mut grid = grid_of(&glider);
     grid.cells.extend(cells_of(&blinker));
-    let end = after(&within("P2000000000", &world_of(&universe(), &grid)), 10u64.pow(12));
+    let end = after(&within("P2000000000", &world_of(&context(), &grid)), 10u64.pow(12));
     assert_eq!(*end.population(), 7u8.into());
 }
 
 #[test]
 fn a_change_of_step_keeps_what_was_learned() {
     let acorn = classic("acorn");
-    let misses = || acorn.universe().statistics().cache_misses;
-    acorn.universe().configure(Config { algorithm: Algorithm::HashLife, ..config() }).unwrap();
+    let misses = || acorn.context().statistics().cache_misses;
+    acorn.context().set_options(Options { algorithm: Algorithm::HashLife, ..options() }).unwrap();
     after(&acorn, 8192u32);
     let first = misses();
     after(&acorn, 7u8);
@@ -234,7 +242,7 @@ fn a_change_of_step_keeps_what_was_learned() {
 fn a_world_that_outgrows_memory_keeps_an_exact_generation() {
     let mut grid = Dice::new(3).grid(crate::rule::RuleString::parse("Seeds").unwrap().rule, None, 30);
     let mut world =
-        world_of(&Universe::new(Config { budget: Budget::tiny(24 << 10), ..config() }).unwrap(), &grid);
+        world_of(&Context::new(Options { budget: Budget::tiny(24 << 10), ..options() }).unwrap(), &grid);
     assert_eq!(world.advance(100_000u32, &Task::default()).unwrap_err().kind(), ErrorKind::OutOfMemory);
     let reached = u64::try_from(world.generation()).unwrap();
     assert!(reached > 0);
@@ -251,24 +259,24 @@ fn a_world_that_fills_most_of_the_memory_still_steps() {
         ..grid_of(&classic("block"))
     };
     let world = world_of(
-        &Universe::new(Config {
+        &Context::new(Options {
             budget: Budget::tiny(300 << 10),
             algorithm: Algorithm::HashLife,
-            ..config()
+            ..options()
         })
         .unwrap(),
         &grid,
     );
-    assert!(after(&world, 50u8).has_cells_of(&world));
-    assert!(world.universe().statistics().held_share > 0.7);
+    assert!(after(&world, 50u8).has_cells_of(&world, &Task::new()).unwrap());
+    assert!(world.context().statistics().held_fraction > 0.7);
 }
 
 #[test]
 fn a_cancelled_step_goes_on_to_the_same_end() {
     let (lidka, task) = (classic("lidka"), Task::default());
-    let mut travel = Travel::new(&lidka, BigUint::from(29_055u32)).unwrap();
+    let mut travel = StepJob::new(&lidka, BigUint::from(29_055u32)).unwrap();
     let mut stops = 0;
-    while !travel.has_arrived() {
+    while !travel.is_done() {
         task.resume();
         std::thread::scope(|scope| {
             scope.spawn(|| {
@@ -285,7 +293,7 @@ fn a_cancelled_step_goes_on_to_the_same_end() {
 /// The picture is compared only once the quadtree and the naive grid agree on it.
 #[test]
 fn pictures_of_classics() {
-    use crate::render::{ASCII, Dots, Look, Medium, Scene, draw, framing};
+    use crate::render::{ASCII, Dots, Look, Scene, TextMode, draw, framing};
     for (name, generations) in
         [("glider", 5), ("pulsar", 1), ("gosper-gun", 75), ("b-heptomino", 100), ("highlife-replicator", 36)]
     {
@@ -293,12 +301,12 @@ fn pictures_of_classics() {
         grid.step(generations);
         assert_agree(&world, &grid, name);
         let bounds = world.bounds().unwrap();
-        let view = framing::tightened(&framing::Aim::default().viewport(bounds, (99, 99)), bounds);
+        let view = framing::tightened(&framing::Framing::default().viewport(bounds, (99, 99)), bounds);
         let lines = draw(
-            &Scene::new(&world, None, &view),
+            &Scene::new(&world, None, &view, &Task::new()).unwrap(),
             &Look::new(&ASCII),
             Dots::Glyphs,
-            Medium { colour: false, unicode: false },
+            TextMode { colour: false, unicode: false },
         );
         assert_eq!(lines.concat().matches('O').count(), grid.cells.len());
         insta::assert_snapshot!(

@@ -6,13 +6,13 @@ use std::ops::ControlFlow;
 
 use super::line::untagged;
 use super::source::Source;
-use super::{Reading, Standing};
-use crate::error::{Result, invalid};
+use super::{Placement, Reading};
+use crate::error::{Cause, Result, invalid};
 use crate::geometry::Point;
+use crate::quadtree::{Builder, Editor};
 use crate::rule::LatticeSymmetry;
+use crate::store::Tree;
 use crate::text::quoted;
-use crate::tree::{Builder, Full, Store, Tree};
-use crate::world::Built;
 
 /// The rows in one strip of a code.
 const STRIP: u64 = 5;
@@ -30,8 +30,12 @@ pub fn is_whole_line(line: &str) -> bool {
     looks_like_one(line) && !line.contains(char::is_whitespace)
 }
 
-pub(super) fn read(source: &mut Source<'_>, reading: &mut Reading<'_>, store: &mut Store) -> Built<Tree> {
-    reading.standing = Standing::Bare;
+pub(super) fn read(
+    source: &mut Source<'_>,
+    reading: &mut Reading<'_>,
+    editor: &mut Editor<'_>,
+) -> Result<Tree> {
+    reading.placement = Placement::Bare;
     let mut cells = None;
     source.for_each_line(|line| {
         let code = untagged(line);
@@ -40,23 +44,23 @@ pub(super) fn read(source: &mut Source<'_>, reading: &mut Reading<'_>, store: &m
             let is_sequel = !code.is_empty()
                 && code.bytes().all(|byte| byte.is_ascii_digit() || byte.is_ascii_lowercase());
             let wrapped = || invalid!("{} follows the apgcode; give one code, on one line", quoted(code));
-            return if is_sequel { Err(wrapped().into()) } else { Ok(ControlFlow::Break(())) };
+            return if is_sequel { Err(wrapped()) } else { Ok(ControlFlow::Break(())) };
         }
         // Its cells are listed before they are placed.
-        if code.len() > store.budget().limit() / 8 / (STRIP as usize * size_of::<(u64, u64)>()) {
-            return Err(Full.into());
+        if code.len() > editor.budget().limit() / 8 / (STRIP as usize * size_of::<(u64, u64)>()) {
+            return Err(Cause::OutOfMemory.into());
         }
         cells = Some(decode(code)?);
-        reading.about.name.get_or_insert_with(|| code.to_owned());
+        reading.metadata.name.get_or_insert_with(|| code.to_owned());
         Ok(ControlFlow::Continue(()))
     })?;
     let mut cells = cells.unwrap_or_default();
     cells.sort_unstable_by_key(|&(x, y)| (y, x));
-    let mut builder = Builder::new(store, &Point::default());
+    let mut builder = Builder::new(editor, &Point::default());
     for (x, y) in cells {
         builder.add_cells(x, y, 1)?;
     }
-    Ok(builder.finish()?)
+    builder.finish()
 }
 
 /// The live cells of a code.

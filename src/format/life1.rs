@@ -10,19 +10,23 @@ use super::picture::Signs;
 use super::reading::either_rule_directive;
 use super::recognise::Signature;
 use super::source::Source;
-use super::{About, MAX_REACH, Reading, Standing, for_each_run};
+use super::{MAX_REACH, Metadata, Placement, Reading, for_each_run};
 use crate::error::{Result, invalid};
 use crate::geometry::Point;
+use crate::quadtree::{Builder, Combination, Editor};
+use crate::store::{Root, Tree};
 use crate::task::Task;
 use crate::text::quoted;
-use crate::tree::{Builder, Combination, Full, Root, Store, Tree};
-use crate::world::{Built, World};
+use crate::world::World;
 
 const MAX_COLUMNS: u64 = 80;
 
+/// Sorting this many runs takes a fraction of a second, during which Ctrl-C must wait.
+const MAX_BATCH: usize = 1 << 21;
+
 /// Takes cells in any order, and sorts them into the tree a batch at a time.
-struct Scatter<'a> {
-    store: &'a mut Store,
+struct UnorderedBuilder<'e, 'a> {
+    editor: &'e mut Editor<'a>,
     /// A root, so that the garbage that each batch leaves can be collected.
     cells: Root,
     /// Runs of live cells: y, x and length.
@@ -30,13 +34,13 @@ struct Scatter<'a> {
     batch_limit: usize,
 }
 
-impl<'a> Scatter<'a> {
-    fn new(store: &'a mut Store) -> Self {
-        let batch_limit = (store.budget().limit() >> 9).min(1 << 22);
-        Self { cells: store.hold(Tree::EMPTY), store, batch: Vec::new(), batch_limit }
+impl<'e, 'a> UnorderedBuilder<'e, 'a> {
+    fn new(editor: &'e mut Editor<'a>) -> Result<Self> {
+        let batch_limit = (editor.budget().table_bytes() / size_of::<(i64, i64, u64)>()).min(MAX_BATCH);
+        Ok(Self { cells: editor.make(|_| Ok(Tree::EMPTY))?, editor, batch: Vec::new(), batch_limit })
     }
 
-    fn add(&mut self, x: i64, y: i64, length: u64) -> Built<()> {
+    fn add(&mut self, x: i64, y: i64, length: u64) -> Result<()> {
         self.batch.push((y, x, length));
         if self.batch.len() >= self.batch_limit {
             self.flush()?;
@@ -44,20 +48,20 @@ impl<'a> Scatter<'a> {
         Ok(())
     }
 
-    fn flush(&mut self) -> std::result::Result<Tree, Full> {
+    fn flush(&mut self) -> Result<Tree> {
         self.batch.sort_unstable();
         let (top, left) =
             self.batch.iter().fold((i64::MAX, i64::MAX), |(top, left), &(y, x, _)| (top.min(y), left.min(x)));
-        self.cells = self.store.derive(&self.cells, |store, cells| {
-            let mut builder = Builder::new(store, &Point::new(left, top));
+        self.cells = self.editor.make(|editor| {
+            let mut builder = Builder::new(editor, &Point::new(left, top));
             for &(y, x, length) in &self.batch {
                 builder.add_run(x.abs_diff(left), y.abs_diff(top), length)?;
             }
             let batch = builder.finish()?;
-            store.combine(cells, Combination::Add, batch)
+            editor.combine(editor.tree(&self.cells), Combination::Union, batch)
         })?;
         self.batch.clear();
-        Ok(self.store.tree(&self.cells))
+        Ok(self.editor.tree(&self.cells))
     }
 }
 
@@ -71,7 +75,7 @@ fn parse_place(text: &str) -> Result<(i64, i64)> {
 fn read_comment(line: &str, reading: &mut Reading<'_>) -> Result<()> {
     match (either_rule_directive(line), directive(line, "#D").or(directive(line, "#C"))) {
         (Some(rule), _) => reading.set_rule(rule)?,
-        (_, Some(_)) => reading.about.read_labelled(&line[2..]),
+        (_, Some(_)) => reading.metadata.read_labelled(&line[2..]),
         // `#N` alone says that the rule is Life.
         _ if line == "#N" || Signature::of(line).is_some() => {}
         _ => reading.read_remark(line),
@@ -83,10 +87,10 @@ pub fn read_blocks(
     source: &mut Source<'_>,
     signs: Signs,
     reading: &mut Reading<'_>,
-    store: &mut Store,
-) -> Built<Tree> {
-    reading.standing = Standing::Placed;
-    let mut scatter = Scatter::new(store);
+    editor: &mut Editor<'_>,
+) -> Result<Tree> {
+    reading.placement = Placement::Placed;
+    let mut builder = UnorderedBuilder::new(editor)?;
     let (mut left, mut y) = (0, 0);
     source.for_each_line(|line| {
         let row = without_tags(line);
@@ -97,18 +101,22 @@ pub fn read_blocks(
             (line, _) if signs.is_comment(line) => read_comment(line, reading)?,
             (line, _) if is_prose(line) => return Ok(ControlFlow::Break(())),
             _ => {
-                signs.for_each_run(row, |x, length| scatter.add(left + x as i64, y, length))?;
+                signs.for_each_run(row, |x, length| builder.add(left + x as i64, y, length))?;
                 y += 1;
             }
         }
         Ok(ControlFlow::Continue(()))
     })?;
-    Ok(scatter.flush()?)
+    builder.flush()
 }
 
-pub fn read_list(source: &mut Source<'_>, reading: &mut Reading<'_>, store: &mut Store) -> Built<Tree> {
-    reading.standing = Standing::Placed;
-    let mut scatter = Scatter::new(store);
+pub fn read_list(
+    source: &mut Source<'_>,
+    reading: &mut Reading<'_>,
+    editor: &mut Editor<'_>,
+) -> Result<Tree> {
+    reading.placement = Placement::Placed;
+    let mut builder = UnorderedBuilder::new(editor)?;
     source.for_each_line(|line| {
         match without_tags(line).trim_start() {
             "" => {}
@@ -116,11 +124,11 @@ pub fn read_list(source: &mut Source<'_>, reading: &mut Reading<'_>, store: &mut
             line if line.starts_with(char::is_alphabetic) && is_prose(line) => {
                 return Ok(ControlFlow::Break(()));
             }
-            line => parse_place(line).map(|(x, y)| scatter.add(x, y, 1))??,
+            line => parse_place(line).map(|(x, y)| builder.add(x, y, 1))??,
         }
         Ok(ControlFlow::Continue(()))
     })?;
-    Ok(scatter.flush()?)
+    builder.flush()
 }
 
 /// The top-left corner of the bounds, if every cell is within the formats' reach.
@@ -135,10 +143,10 @@ fn corner(world: &World) -> Result<(i64, i64)> {
     })
 }
 
-pub fn write_blocks(world: &World, about: &About, out: &mut dyn Write, task: &Task) -> Result<()> {
+pub fn write_blocks(world: &World, metadata: &Metadata, out: &mut dyn Write, task: &Task) -> Result<()> {
     let (left, top) = corner(world)?;
     writeln!(out, "#Life 1.05")?;
-    about.write(out, ["#D Name: ", "#D Author: ", "#D "])?;
+    metadata.write(out, ["#D Name: ", "#D Author: ", "#D "])?;
     let rule = world.rule_string();
     let digits = rule.strip_prefix('B').and_then(|rule| rule.split_once("/S"));
     match digits

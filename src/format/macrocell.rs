@@ -10,52 +10,53 @@ use super::line::{directive, is_prose, untagged};
 use super::reading::either_rule_directive;
 use super::recognise::Signature;
 use super::source::Source;
-use super::{About, Reading, Standing, is_alive, parse_generation};
-use crate::error::{Error, Result, invalid};
+use super::spill::SpillVec;
+use super::{Metadata, Placement, Reading, is_alive, parse_generation};
+use crate::error::{Error, Result, invalid, too_large};
 use crate::kernel::Leaf;
 use crate::number::grouped;
+use crate::quadtree::{Builder, Editor, MAX_LEVEL, Memo, Walk};
 use crate::rule::States;
+use crate::store::{Id, LEAF_LEVEL, Store, Tree};
 use crate::task::Task;
 use crate::text::quoted;
-use crate::tree::{Builder, Full, Id, LEAF_LEVEL, MAX_LEVEL, Store, Tree, descend};
-use crate::world::{Built, World};
+use crate::world::World;
 
 /// The level of the file's 8×8 leaves. Such a square is a `u64` with a byte for each row.
 const BYTE_LEVEL: u32 = 3;
 
 /// A line of the file that defined a node.
-#[derive(Clone, Copy)]
-enum Node {
-    /// Too small for the store. Its cells start at `first` among the reader's squares.
-    Small {
-        level: u8,
-        first: u32,
-    },
-    Stored {
-        level: u16,
-        id: Id,
-    },
+#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
+struct Node {
+    level: u32,
+    /// The number of its id; or if it is too small for the store, where its cells start among the squares.
+    number: u32,
 }
 
-impl Node {
-    fn level(self) -> u32 {
-        match self {
-            Self::Small { level, .. } => level.into(),
-            Self::Stored { level, .. } => level.into(),
-        }
-    }
-}
-
-struct Reader<'a> {
-    store: &'a mut Store,
-    nodes: Vec<Node>,
+/// A chaotic world's lines take three times its memory, so the tables spill to disk. Whatever was written
+/// under a memory limit then loads under it.
+struct Reader<'e, 'a> {
+    editor: &'e mut Editor<'a>,
+    nodes: SpillVec<Node>,
     /// One square for each node up to 8×8, and four for each of 16×16. The first four are empty.
-    squares: Vec<u64>,
+    squares: SpillVec<u64>,
+    /// The highest level so far, and whether the last node alone has it.
+    highest: u32,
+    is_last_highest: bool,
 }
 
-pub fn read(source: &mut Source<'_>, reading: &mut Reading<'_>, store: &mut Store) -> Built<Tree> {
-    reading.standing = Standing::Placed;
-    let mut reader = Reader { store, nodes: Vec::new(), squares: vec![0; 4] };
+pub fn read(source: &mut Source<'_>, reading: &mut Reading<'_>, editor: &mut Editor<'_>) -> Result<Tree> {
+    reading.placement = Placement::Placed;
+    let bytes = editor.budget().table_bytes();
+    let mut reader = Reader {
+        editor,
+        nodes: SpillVec::new(bytes),
+        squares: SpillVec::new(bytes),
+        highest: 0,
+        is_last_highest: true,
+    };
+    (0..4).try_for_each(|_| reader.squares.push(0))?;
     source.for_each_line(|line| {
         let line = if line.starts_with(['[', ' ', '\t', '`']) || line.ends_with(']') {
             untagged(line)
@@ -67,18 +68,14 @@ pub fn read(source: &mut Source<'_>, reading: &mut Reading<'_>, store: &mut Stor
             node @ [b'0'..=b'9', ..] => reader.add_branch(node, reading.states())?,
             [] => {}
             [b'#', ..] => read_comment(line, reading)?,
-            _ if Signature::of(line).is_some() && reader.nodes.is_empty() => {}
+            _ if Signature::of(line).is_some() && reader.nodes.len() == 0 => {}
             _ if is_prose(line) => return Ok(ControlFlow::Break(())),
-            other => return Err(not_a_node(other).into()),
+            other => return Err(not_a_node(other)),
         }
         Ok(ControlFlow::Continue(()))
     })?;
     // A whole tree ends with its one highest node.
-    if reader
-        .nodes
-        .split_last()
-        .is_some_and(|(root, rest)| rest.iter().any(|node| node.level() >= root.level()))
-    {
+    if !reader.is_last_highest {
         reading.notes.push("its last tree does not hold all its nodes, so it is cut short or has several frames; only that tree was kept".into());
     }
     reader.finish()
@@ -132,144 +129,156 @@ fn parse_numbers(line: &[u8]) -> Option<[u32; 5]> {
     rest.is_empty().then_some(numbers)
 }
 
-impl Reader<'_> {
-    fn add(&mut self, node: Node) -> Built<()> {
-        if self.nodes.len().is_multiple_of(1 << 12) {
-            let bytes = size_of_val(self.nodes.as_slice()) + size_of_val(self.squares.as_slice());
-            if bytes > self.store.spare_bytes() + self.store.budget().limit() / 16
-                || self.squares.len() > 1 << 31
-            {
-                return Err(Full.into());
-            }
-            self.nodes.try_reserve(1 << 12).and(self.squares.try_reserve(4 << 12)).map_err(|_| Full)?;
-        }
-        self.nodes.push(node);
-        Ok(())
+impl Reader<'_, '_> {
+    fn add(&mut self, level: u32, number: u32) -> Result<()> {
+        (self.is_last_highest, self.highest) = (level > self.highest, level.max(self.highest));
+        self.nodes.push(Node { level, number })
     }
 
-    fn add_small(&mut self, level: u32, squares: &[u64]) -> Built<()> {
-        self.add(Node::Small { level: level as u8, first: self.squares.len() as u32 })?;
-        self.squares.extend_from_slice(squares);
-        Ok(())
+    fn add_small(&mut self, level: u32, squares: &[u64]) -> Result<()> {
+        self.add(level, u32::try_from(self.squares.len()).map_err(|_| too_many_nodes())?)?;
+        squares.iter().try_for_each(|&square| self.squares.push(square))
     }
 
-    fn add_branch(&mut self, line: &[u8], states: States) -> Built<()> {
+    fn add_branch(&mut self, line: &[u8], states: States) -> Result<()> {
         let Some([level @ 1..=u32::MAX, nw, ne, sw, se]) = parse_numbers(line) else {
-            return Err(not_a_node(line).into());
+            return Err(not_a_node(line));
         };
         if level > MAX_LEVEL {
-            return Err(invalid!("the tree is too deep: levels stop at {}", grouped(MAX_LEVEL)).into());
+            return Err(too_large!("the tree is too deep: levels stop at {}", grouped(MAX_LEVEL)));
         }
-        let (mut firsts, mut ids, mut square) = ([0; 4], [Id::EMPTY; 4], 0);
+        let (mut children, mut square) = ([0; 4], 0);
         for (quarter, number) in [nw, ne, sw, se].into_iter().enumerate() {
             let place = (quarter % 2 + quarter / 2 * 8) << (level.min(BYTE_LEVEL) - 1);
             if level == 1 {
                 square |= u64::from(is_alive(number, states)?) << place;
             } else if number > 0 {
-                match self.child(number, level)? {
-                    Node::Small { first, .. } if level <= BYTE_LEVEL => {
-                        square |= self.squares[first as usize] << place
-                    }
-                    Node::Small { first, .. } => firsts[quarter] = first as usize,
-                    Node::Stored { id, .. } => ids[quarter] = id,
+                children[quarter] = self.child(number, level)?.number;
+                if level <= BYTE_LEVEL {
+                    square |= self.squares.get(children[quarter] as usize)? << place;
                 }
             }
         }
         let id = match level {
             ..=BYTE_LEVEL => return self.add_small(level, &[square]),
-            4 => return self.add_small(level, &firsts.map(|first| self.squares[first])),
-            LEAF_LEVEL => self.store.add_leaf(&self.leaf(firsts))?,
-            _ => self.store.join(ids)?,
+            4 => {
+                let [nw, ne, sw, se] = children.map(|first| self.squares.get(first as usize));
+                return self.add_small(level, &[nw?, ne?, sw?, se?]);
+            }
+            LEAF_LEVEL => self.editor.add_leaf(&self.leaf(children)?)?,
+            _ => {
+                let ids = children.map(|number| self.editor.id_numbered(number));
+                self.editor.join(ids)?
+            }
         };
-        self.add(Node::Stored { level: level as u16, id })
+        self.add(level, id.number())
     }
 
     fn child(&self, number: u32, parent_level: u32) -> Result<Node> {
-        match self.nodes.get(number as usize - 1) {
-            Some(&node) if node.level() + 1 == parent_level => Ok(node),
-            Some(node) => Err(invalid!(
-                "node {number} is of level {}, so it cannot be a child at level {parent_level}",
-                node.level()
+        if number as usize > self.nodes.len() {
+            return Err(invalid!("node {number} is used before it is defined"));
+        }
+        match self.nodes.get(number as usize - 1)? {
+            node if node.level + 1 == parent_level => Ok(node),
+            Node { level, .. } => Err(invalid!(
+                "node {number} is of level {level}, so it cannot be a child at level {parent_level}"
             )),
-            None => Err(invalid!("node {number} is used before it is defined")),
         }
     }
 
     /// The leaf made of four 16×16 nodes.
-    fn leaf(&self, firsts: [usize; 4]) -> Leaf {
+    fn leaf(&self, firsts: [u32; 4]) -> Result<Leaf> {
         let mut leaf = Leaf::EMPTY;
-        for (quarter, first) in firsts.into_iter().enumerate() {
-            for (part, square) in self.squares[first..first + 4].iter().enumerate() {
+        for (quarter, first) in firsts.into_iter().enumerate().filter(|&(_, first)| first > 0) {
+            for part in 0..4 {
                 let (x, y) = (quarter % 2 * 16 + part % 2 * 8, quarter / 2 * 16 + part / 2 * 8);
-                for (row, byte) in leaf.0[y..y + 8].iter_mut().zip(square.to_le_bytes()) {
+                for (row, byte) in
+                    leaf.0[y..y + 8].iter_mut().zip(self.squares.get(first as usize + part)?.to_le_bytes())
+                {
                     *row |= u32::from(byte) << x;
                 }
             }
         }
-        leaf
+        Ok(leaf)
     }
 
-    fn finish(mut self) -> Built<Tree> {
-        let Some(&root) = self.nodes.last() else { return Ok(Tree::EMPTY) };
-        let leaf = match root {
-            Node::Stored { id, level } if u32::from(level) > LEAF_LEVEL => {
-                return Ok(Tree { root: id, level: level.into() });
+    fn finish(mut self) -> Result<Tree> {
+        let Some(last) = self.nodes.len().checked_sub(1) else { return Ok(Tree::EMPTY) };
+        let Node { level, number } = self.nodes.get(last)?;
+        let leaf = if level < LEAF_LEVEL {
+            (0..3).try_for_each(|_| self.squares.push(0))?;
+            self.leaf([number, 0, 0, 0])?
+        } else {
+            let root = self.editor.id_numbered(number);
+            if level > LEAF_LEVEL {
+                return Ok(Tree { root, level });
             }
-            Node::Stored { id, .. } => *self.store.leaf(id),
-            Node::Small { first, .. } => {
-                self.squares.extend([0; 3]);
-                self.leaf([first as usize, 0, 0, 0])
-            }
+            *self.editor.store().leaf(root)
         };
-        let mut builder = Builder::new(self.store, &Tree::corner(root.level()));
+        let mut builder = Builder::new(self.editor, &Tree::corner(level));
         for (y, row) in (0..).zip(leaf.0) {
             builder.add_cells(0, y, row)?;
         }
-        Ok(builder.finish()?)
+        builder.finish()
     }
 }
 
-pub fn write(world: &World, about: &About, out: &mut dyn Write, task: &Task) -> Result<()> {
+fn too_many_nodes() -> Error {
+    too_large!("the world has too many nodes for one file")
+}
+
+pub fn write(world: &World, metadata: &Metadata, out: &mut dyn Write, task: &Task) -> Result<()> {
     writeln!(out, "[M2] (lifeleap)\n#R {}", world.rule_string())?;
     if world.generation().bits() > 0 {
         writeln!(out, "#G {}", world.generation())?;
     }
-    about.write(out, ["#N ", "#O ", "#C "])?;
-    world.inspect(|store, tree| {
-        let (squares, sixteens, stored) = Default::default();
-        Writer { store, out, task, lines: 0, squares, sixteens, stored }.node(tree.root, tree.level).map(drop)
+    metadata.write(out, ["#N ", "#O ", "#C "])?;
+    world.inspect(task, |editor, tree| {
+        let (squares, sixteens, table_bytes) =
+            (AHashMap::new(), AHashMap::new(), editor.budget().table_bytes());
+        let mut writer = Writer { store: editor.store(), out, lines: 0, squares, sixteens, table_bytes };
+        Memo::new(editor.scratch_bytes()).run(&mut writer, tree.root, tree.level, task).map(drop)
     })
 }
 
-/// Writes each distinct node once, and remembers its number.
+/// Writes each distinct node once, as far as memory allows. A node's value is the number of its line.
 struct Writer<'a> {
     store: &'a Store,
     out: &'a mut dyn Write,
-    task: &'a Task,
     lines: u32,
     squares: AHashMap<u64, u32>,
     sixteens: AHashMap<[u32; 4], u32>,
-    stored: AHashMap<Id, u32>,
+    table_bytes: usize,
+}
+
+impl Walk for Writer<'_> {
+    type Key = Id;
+    type Value = u32;
+
+    const LOWEST_REMEMBERED_LEVEL: u32 = LEAF_LEVEL;
+
+    fn shortcut(&self, id: Id, _: u32) -> Option<u32> {
+        id.is_empty().then_some(0)
+    }
+
+    fn leaf(&mut self, id: Id) -> Result<u32> {
+        let mut children = [0; 4];
+        for (quarter, child) in children.iter_mut().enumerate() {
+            *child = self.sixteen(self.store.leaf(id), quarter % 2 * 16, quarter / 2 * 16)?;
+        }
+        self.branch(LEAF_LEVEL, children)
+    }
+
+    fn quarters(&self, id: Id, _: u32) -> [Id; 4] {
+        self.store.children(id)
+    }
+
+    fn merge(&mut self, _: Id, level: u32, quarters: [u32; 4]) -> Result<u32> {
+        self.branch(level, quarters)
+    }
 }
 
 impl Writer<'_> {
-    fn node(&mut self, id: Id, level: u32) -> Result<u32> {
-        if let Some(&number) = self.stored.get(&id).or(id.is_empty().then_some(&0)) {
-            return Ok(number);
-        }
-        self.task.check()?;
-        let mut children = [0; 4];
-        for (quarter, child) in children.iter_mut().enumerate() {
-            *child = match level {
-                LEAF_LEVEL => self.sixteen(self.store.leaf(id), quarter % 2 * 16, quarter / 2 * 16)?,
-                _ => descend(level, || self.node(self.store.children(id)[quarter], level - 1))?,
-            };
-        }
-        let number = self.branch(level, children)?;
-        self.stored.insert(id, number);
-        Ok(number)
-    }
-
     fn sixteen(&mut self, leaf: &Leaf, x: usize, y: usize) -> Result<u32> {
         let mut children = [0; 4];
         for (quarter, child) in children.iter_mut().enumerate() {
@@ -305,7 +314,7 @@ impl Writer<'_> {
     /// A chaotic world's small squares outweigh the world. Writing some twice only lengthens the file.
     fn forget_if_large(&mut self) {
         const BYTES_PER_ENTRY: usize = 64;
-        if (self.squares.len() + self.sixteens.len()) * BYTES_PER_ENTRY > self.store.budget().limit() / 12 {
+        if (self.squares.len() + self.sixteens.len()) * BYTES_PER_ENTRY > self.table_bytes {
             self.squares.clear();
             self.sixteens.clear();
         }
@@ -313,11 +322,8 @@ impl Writer<'_> {
 
     fn branch(&mut self, level: u32, [nw, ne, sw, se]: [u32; 4]) -> Result<u32> {
         writeln!(self.out, "{level} {nw} {ne} {sw} {se}")?;
-        self.lines = self
-            .lines
-            .checked_add(1)
-            .filter(|&lines| lines < u32::MAX - 64)
-            .ok_or_else(|| invalid!("the world has too many nodes for one file"))?;
+        self.lines =
+            self.lines.checked_add(1).filter(|&lines| lines < u32::MAX - 64).ok_or_else(too_many_nodes)?;
         Ok(self.lines)
     }
 }

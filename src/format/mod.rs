@@ -1,13 +1,14 @@
 //! Bytes to worlds and back.
 
-mod about;
 pub mod apgcode;
 mod atomic;
+mod checkpoint;
 mod gzip;
 mod header;
 mod life1;
 mod line;
 mod macrocell;
+mod metadata;
 mod picture;
 mod plaintext;
 pub mod post;
@@ -15,15 +16,19 @@ mod reading;
 mod recognise;
 mod rle;
 mod source;
+mod spill;
 #[cfg(test)]
 mod tests;
 mod writing;
 
+use std::fs::File;
 use std::io::Read;
+use std::path::Path;
 
-pub use about::About;
 pub use atomic::{is_replaced_by_writing, write_file};
+pub use checkpoint::Checkpointer;
 pub use header::Header;
+pub use metadata::Metadata;
 use num_bigint::{BigInt, BigUint};
 use reading::Reading;
 use recognise::Content;
@@ -31,13 +36,14 @@ use source::Source;
 use writing::for_each_run;
 pub use writing::{FileType, Format};
 
-use crate::error::{Result, invalid};
+use crate::error::{Cause, Result, invalid, too_large};
 use crate::number::{MAX_EXPONENT, within_limit};
+use crate::quadtree::Editor;
 use crate::rule::{RuleString, States};
+use crate::store::Tree;
 use crate::task::Task;
 use crate::text::quoted;
-use crate::tree::{MAX_LEVEL, Store, Tree};
-use crate::world::{Built, Universe, World};
+use crate::world::{Context, World};
 
 /// How far into a text its pattern may start, if the memory limit allows.
 const MAX_PREAMBLE_BYTES: usize = 8 << 20;
@@ -47,7 +53,7 @@ const MAX_REACH: u64 = 1_000_000_000_000_000_000;
 
 /// How much a text says about where its cells are.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Standing {
+pub enum Placement {
     /// It gives their position.
     Placed,
     /// It is a whole pattern file, with no position.
@@ -63,8 +69,8 @@ pub struct Pattern {
     pub cells: World,
     /// `None` if the text named no rule.
     pub rule: Option<RuleString>,
-    pub standing: Standing,
-    pub about: About,
+    pub placement: Placement,
+    pub metadata: Metadata,
     /// What the reader left out or changed.
     pub notes: Vec<String>,
 }
@@ -72,26 +78,48 @@ pub struct Pattern {
 impl Pattern {
     /// The world that the text describes.
     pub fn world(&self) -> Result<World> {
-        self.cells.clone().with_edges(self.rule.as_ref().and_then(|rule| rule.edges))
+        self.cells.clone().with_grid(self.rule.as_ref().and_then(|rule| rule.grid))
     }
 }
 
-/// Reads a pattern in any format. `chosen_rule` replaces the text's own; `size` is for progress.
+/// Where a pattern comes from.
+pub enum Input<'a> {
+    Bytes(&'a [u8]),
+    File(&'a Path),
+    /// Unlike the others, it cannot be read again if the store has to collect.
+    Stream(&'a mut dyn Read),
+}
+
+/// Reads a pattern in any format. `chosen_rule` replaces the text's own.
 pub fn read(
-    universe: &Universe,
-    reader: &mut dyn Read,
-    size: Option<u64>,
+    context: &Context,
+    mut input: Input<'_>,
     chosen_rule: Option<&RuleString>,
     task: &Task,
 ) -> Result<Pattern> {
-    let budget = universe.config().budget;
-    let source = &mut Source::new(reader, size, budget, task)?;
-    let (content, start) = recognise::recognise(source, MAX_PREAMBLE_BYTES.min(budget.limit() / 8))?;
-    let mut reading = Reading::new(chosen_rule);
-    let cells = universe.build(|store| {
-        let tree = read_cells(source, (content, start), &mut reading, store)?;
-        source.finish()?;
-        if tree.level > MAX_LEVEL { Err(too_far_out().into()) } else { Ok(tree) }
+    let is_repeatable = match &input {
+        Input::Bytes(_) => true,
+        Input::File(path) => path.is_file(),
+        Input::Stream(_) => false,
+    };
+    if !is_repeatable {
+        context.make_room(task)?;
+    }
+    let (mut reading, mut has_begun) = (Reading::new(chosen_rule), false);
+    let cells = context.build(task, |editor| {
+        if std::mem::replace(&mut has_begun, true) && !is_repeatable {
+            return Err(Cause::OutOfMemory.into());
+        }
+        let (mut reader, size): (Box<dyn Read>, _) = match &mut input {
+            Input::Bytes(bytes) => (Box::new(*bytes), Some(bytes.len() as u64)),
+            Input::File(path) => (Box::new(File::open(*path)?), Some(path.metadata()?.len())),
+            Input::Stream(stream) => (Box::new(stream), None),
+        };
+        let source = &mut Source::new(&mut reader, size, editor.budget(), task)?;
+        let start = recognise::recognise(source, MAX_PREAMBLE_BYTES.min(editor.budget().limit() / 8))?;
+        reading = Reading::new(chosen_rule);
+        let tree = read_cells(source, start, &mut reading, editor)?;
+        source.finish().map(|()| tree)
     })?;
     let omissions = reading.omissions();
     if let Some(omissions) = omissions.as_ref().filter(|_| cells.is_empty()) {
@@ -102,32 +130,32 @@ pub fn read(
         reading.rule_in_comments(),
         (reading.states() != States::Two)
             .then(|| "only its live cells were kept, without their history marks and colours".into()),
-        reading.about.dropped_comments().then(|| "its comments are too long to keep whole".into()),
+        reading.metadata.dropped_comments().then(|| "its comments are too long to keep whole".into()),
     ];
-    let Reading { rule, generation, standing, about, mut notes, .. } = reading;
+    let Reading { rule, generation, placement, metadata, mut notes, .. } = reading;
     notes.extend(warnings.into_iter().flatten());
     let cells =
         cells.with_generation(generation).with_rule(rule.clone().unwrap_or_else(RuleString::life).rule);
-    Ok(Pattern { cells, rule, standing, about, notes })
+    Ok(Pattern { cells, rule, placement, metadata, notes })
 }
 
 fn read_cells(
     source: &mut Source<'_>,
     (content, start): recognise::Start,
     reading: &mut Reading<'_>,
-    store: &mut Store,
-) -> Built<Tree> {
+    editor: &mut Editor<'_>,
+) -> Result<Tree> {
     if content != Content::Rle {
         source.ahead()[..start].lines().for_each(|line| reading.read_remark(line::untagged(line)));
         source.consume(start);
     }
     let tree = match content {
-        Content::Rle => return rle::read(source, start, reading, store),
-        Content::Macrocell => macrocell::read(source, reading, store),
-        Content::Plaintext(signs) => plaintext::read(source, signs, reading, store),
-        Content::Life105(signs) => life1::read_blocks(source, signs, reading, store),
-        Content::Life106 => life1::read_list(source, reading, store),
-        Content::Apgcode => apgcode::read(source, reading, store),
+        Content::Rle => return rle::read(source, start, reading, editor),
+        Content::Macrocell => macrocell::read(source, reading, editor),
+        Content::Plaintext(signs) => plaintext::read(source, signs, reading, editor),
+        Content::Life105(signs) => life1::read_blocks(source, signs, reading, editor),
+        Content::Life106 => life1::read_list(source, reading, editor),
+        Content::Apgcode => apgcode::read(source, reading, editor),
     }?;
     reading.read_tail(source)?.iter().for_each(|comment| reading.read_remark(comment));
     Ok(tree)
@@ -152,7 +180,7 @@ fn is_alive(state: u32, states: States) -> Result<bool> {
 }
 
 fn too_far_out() -> crate::error::Error {
-    invalid!("a number is too large: generations and places stop at about 10^{MAX_EXPONENT}")
+    too_large!("a number is too large: generations and places stop at about 10^{MAX_EXPONENT}")
 }
 
 /// Reads a number as files write it: digits, perhaps with a sign.

@@ -1,9 +1,8 @@
 //! Pictures: rows of one sign for dead cells and one for live, whichever the author chose.
 
 use super::MAX_REACH;
-use crate::error::{Error, invalid};
+use crate::error::{Error, Result, invalid};
 use crate::text::quoted;
-use crate::world::Built;
 
 /// In order of preference. Where there is none, `0` or a space is dead.
 const DEAD_SIGNS: [char; 5] = ['.', '·', '□', '-', '_'];
@@ -83,7 +82,7 @@ impl Signs {
     }
 
     /// Passes each run of live cells in `row` to `add`, as its first column and its length.
-    pub fn for_each_run(self, row: &str, mut add: impl FnMut(u64, u64) -> Built<()>) -> Built<()> {
+    pub fn for_each_run(self, row: &str, mut add: impl FnMut(u64, u64) -> Result<()>) -> Result<()> {
         let indent = row.bytes().take(self.tabs).take_while(|&byte| byte == b'\t').count();
         let mut rest = if self.dead == ' ' { &row[indent..] } else { row.trim_start() };
         let (mut x, mut run) = (0u64, 0);
@@ -92,15 +91,15 @@ impl Signs {
             let count =
                 if digits == 0 { Some(1) } else { rest[..digits].parse().ok().filter(|_| first != '0') };
             let (Some(count), Some(sign)) = (count, rest[digits..].chars().next()) else {
-                return Err(self.not_a_cell(first).into());
+                return Err(self.not_a_cell(first));
             };
             if count > MAX_REACH - x {
-                return Err(invalid!("a count is too large: rows stop at 10^18 cells").into());
+                return Err(invalid!("a count is too large: rows stop at 10^18 cells"));
             }
             if self.is_live(sign) {
                 run += count;
             } else if sign != self.dead {
-                return Err(self.not_a_cell(sign).into());
+                return Err(self.not_a_cell(sign));
             } else if run > 0 {
                 add(x - run, std::mem::take(&mut run))?;
             }

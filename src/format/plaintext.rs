@@ -8,21 +8,22 @@ use super::line::{is_prose, without_tags};
 use super::picture::Signs;
 use super::reading::either_rule_directive;
 use super::source::Source;
-use super::{About, Reading, for_each_run};
+use super::{Metadata, Reading, for_each_run};
 use crate::error::Result;
 use crate::geometry::Point;
+use crate::quadtree::{Builder, Editor};
+use crate::store::Tree;
 use crate::task::Task;
-use crate::tree::{Builder, Store, Tree};
-use crate::world::{Built, World};
+use crate::world::World;
 
 /// Reads rows up to the end of the text, or up to any prose.
 pub fn read(
     source: &mut Source<'_>,
     signs: Signs,
     reading: &mut Reading<'_>,
-    store: &mut Store,
-) -> Built<Tree> {
-    let mut builder = Builder::new(store, &Point::default());
+    editor: &mut Editor<'_>,
+) -> Result<Tree> {
+    let mut builder = Builder::new(editor, &Point::default());
     let (mut y, mut started) = (0, false);
     source.for_each_line(|line| {
         let row = without_tags(line);
@@ -30,22 +31,22 @@ pub fn read(
         if let Some(rule) = either_rule_directive(bare) {
             reading.set_rule(rule)?;
         } else if signs.is_comment(bare) {
-            reading.about.read_labelled(&bare[1..]);
+            reading.metadata.read_labelled(&bare[1..]);
         } else if is_prose(bare) {
             return Ok(ControlFlow::Break(()));
         } else if !bare.is_empty() || (started && line.is_empty()) {
-            signs.for_each_run(row, |x, length| Ok(builder.add_run(x, y, length)?))?;
+            signs.for_each_run(row, |x, length| builder.add_run(x, y, length))?;
             y += 1;
         }
         // Blank lines above everything else are not rows.
         started |= !bare.is_empty();
         Ok(ControlFlow::Continue(()))
     })?;
-    Ok(builder.finish()?)
+    builder.finish()
 }
 
-pub fn write(world: &World, about: &About, out: &mut dyn Write, task: &Task) -> Result<()> {
-    about.write(out, ["!Name: ", "!Author: ", "! "])?;
+pub fn write(world: &World, metadata: &Metadata, out: &mut dyn Write, task: &Task) -> Result<()> {
+    metadata.write(out, ["!Name: ", "!Author: ", "! "])?;
     let (mut x, mut y) = (0, 0);
     for_each_run(world, task, |run| {
         if run.y > y {

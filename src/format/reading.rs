@@ -5,10 +5,10 @@ use num_bigint::BigUint;
 use super::header::Header;
 use super::line::{directive, is_surely_rle, untagged};
 use super::source::Source;
-use super::{About, Standing};
+use super::{Metadata, Placement};
 use crate::error::Result;
 use crate::number::counted;
-use crate::rule::{Edges, RuleString, States};
+use crate::rule::{BoundedGrid, RuleString, States};
 use crate::text::{quoted, strip_prefix_ignoring_case};
 
 /// The pieces of text that a warning quotes. It counts the rest.
@@ -21,8 +21,8 @@ pub struct Reading<'a> {
     chosen_rule: Option<&'a RuleString>,
     pub rule: Option<RuleString>,
     pub generation: BigUint,
-    pub standing: Standing,
-    pub about: About,
+    pub placement: Placement,
+    pub metadata: Metadata,
     pub notes: Vec<String>,
     passed_over: Vec<String>,
     more_passed_over: u64,
@@ -38,8 +38,8 @@ impl<'a> Reading<'a> {
             chosen_rule,
             rule: chosen_rule.cloned(),
             generation: BigUint::ZERO,
-            standing: Standing::Unplaced,
-            about: About::default(),
+            placement: Placement::Unplaced,
+            metadata: Metadata::default(),
             notes: Vec::new(),
             passed_over: Vec::new(),
             more_passed_over: 0,
@@ -54,7 +54,7 @@ impl<'a> Reading<'a> {
             (own, None) => Some(own?),
             (Ok(own), Some(chosen)) => Some(RuleString {
                 rule: chosen.rule.clone(),
-                edges: if chosen.has_suffix { chosen.edges } else { own.edges },
+                grid: if chosen.has_suffix { chosen.grid } else { own.grid },
                 has_suffix: chosen.has_suffix || own.has_suffix,
                 states: own.states,
             }),
@@ -67,8 +67,8 @@ impl<'a> Reading<'a> {
         self.rule.as_ref().map_or(States::Two, |rule| rule.states)
     }
 
-    pub fn edges(&self) -> Option<Edges> {
-        self.rule.as_ref().and_then(|rule| rule.edges)
+    pub fn grid(&self) -> Option<BoundedGrid> {
+        self.rule.as_ref().and_then(|rule| rule.grid)
     }
 
     /// Notes text that is not understood, for a warning.
@@ -95,8 +95,8 @@ impl<'a> Reading<'a> {
     pub fn read_remark(&mut self, line: &str) {
         let is_script = self.follow_viewer_script(line);
         match line.strip_prefix('!') {
-            Some(comment) => self.about.read_labelled(comment),
-            None if line.starts_with('#') => self.about.read_tagged(line),
+            Some(comment) => self.metadata.read_labelled(comment),
+            None if line.starts_with('#') => self.metadata.read_tagged(line),
             None if line.is_empty() || is_script => {}
             None => self.pass_over(line),
         }
@@ -147,7 +147,7 @@ impl<'a> Reading<'a> {
             let rule = RuleString::parse(labelled.or(Header::parse(comment).rule)?).ok()?.rule;
             (!rule.is_life()).then_some(rule)
         };
-        let rule = self.about.comments().iter().filter(|_| self.rule.is_none()).find_map(named)?;
+        let rule = self.metadata.comments().iter().filter(|_| self.rule.is_none()).find_map(named)?;
         Some(format!("only a comment names the rule {rule}, so it is not used; --rule gives it"))
     }
 }

@@ -9,14 +9,15 @@ use super::header::Header;
 use super::line::{self, directive, untagged};
 use super::reading::rule_directive;
 use super::source::Source;
-use super::{About, MAX_REACH, Reading, Standing, for_each_run, parse_decimal, parse_generation};
+use super::{MAX_REACH, Metadata, Placement, Reading, for_each_run, parse_decimal, parse_generation};
 use crate::error::{Error, Result, invalid};
 use crate::geometry::Point;
+use crate::quadtree::{Builder, Editor};
 use crate::rule::{RuleString, States};
+use crate::store::Tree;
 use crate::task::Task;
 use crate::text::{quoted, strip_prefix_ignoring_case};
-use crate::tree::{Builder, Store, Tree};
-use crate::world::{Built, World};
+use crate::world::World;
 
 const MAX_LINE_LENGTH: usize = 70;
 
@@ -34,8 +35,8 @@ pub fn read(
     source: &mut Source<'_>,
     start: usize,
     reading: &mut Reading<'_>,
-    store: &mut Store,
-) -> Built<Tree> {
+    editor: &mut Editor<'_>,
+) -> Result<Tree> {
     let preamble = source.ahead()[..start].to_owned();
     source.look_ahead(start + super::source::LINE_START_BYTES)?;
     let first_line = source.ahead()[start..].lines().next().unwrap_or_default();
@@ -53,13 +54,13 @@ pub fn read(
     }
     remarks.read_lines(source)?;
 
-    remarks.reading.standing = match (&remarks.position, header.size()) {
-        (Some(_), _) => Standing::Placed,
-        (None, Some(_)) => Standing::Unplaced,
-        (None, None) => Standing::Bare,
+    remarks.reading.placement = match (&remarks.position, header.size()) {
+        (Some(_), _) => Placement::Placed,
+        (None, Some(_)) => Placement::Unplaced,
+        (None, None) => Placement::Bare,
     };
     let corner = remarks.position.take().unwrap_or_else(|| default_corner(header.size(), remarks.reading));
-    let mut decoder = Decoder::new(Builder::new(store, &corner), remarks.reading.states());
+    let mut decoder = Decoder::new(Builder::new(editor, &corner), remarks.reading.states());
     remarks.has_data_begun = true;
     while decoder.mode != Mode::Ended {
         let (used, outcome) = decoder.feed(source.ahead().as_bytes());
@@ -84,7 +85,7 @@ pub fn read(
     for comment in remarks.reading.read_tail(source)? {
         remarks.read_line(&comment)?;
     }
-    Ok(decoder.builder.finish()?)
+    decoder.builder.finish()
 }
 
 impl Remarks<'_, '_> {
@@ -105,7 +106,7 @@ impl Remarks<'_, '_> {
     }
 
     /// Reads whole lines, up to the next one that is data.
-    fn read_lines(&mut self, source: &mut Source<'_>) -> Built<()> {
+    fn read_lines(&mut self, source: &mut Source<'_>) -> Result<()> {
         // A line of data may be too long to hold, so each is judged by its start.
         while let Some(start) = source.line_start()?.map(untagged)
             && (start.is_empty()
@@ -113,7 +114,7 @@ impl Remarks<'_, '_> {
                 || start.starts_with("[[")
                 || wrapped_rule(start).is_some())
         {
-            source.next_line(|line| Ok(self.read_line(untagged(line)).map(ControlFlow::Continue)?))?;
+            source.next_line(|line| self.read_line(untagged(line)).map(ControlFlow::Continue))?;
         }
         Ok(())
     }
@@ -137,9 +138,9 @@ impl Remarks<'_, '_> {
             Some(own) if RuleString::parse(own).ok() == RuleString::parse(rule).ok() => {}
             Some(_) => self.reading.pass_over(line),
             None => {
-                let before = (self.reading.states(), self.reading.edges());
+                let before = (self.reading.states(), self.reading.grid());
                 self.reading.set_rule(rule)?;
-                if self.has_data_begun && before != (self.reading.states(), self.reading.edges()) {
+                if self.has_data_begun && before != (self.reading.states(), self.reading.grid()) {
                     return Err(invalid!(
                         "{} changes how the data is read; put it above the data",
                         quoted(line)
@@ -177,8 +178,8 @@ fn wrapped_rule(line: &str) -> Option<&str> {
 
 /// On a bounded grid the header's box is centred if it fits, and otherwise starts in the grid's corner.
 fn default_corner(size: Option<(u64, u64)>, reading: &Reading<'_>) -> Point {
-    let Some(edges) = reading.edges() else { return Point::default() };
-    let grid = (edges.width.unsigned_abs(), edges.height.unsigned_abs());
+    let Some(grid) = reading.grid() else { return Point::default() };
+    let grid = (grid.width.unsigned_abs(), grid.height.unsigned_abs());
     let fits = |cells: u64, side: u64| cells > 0 && cells <= if side == 0 { MAX_REACH } else { side };
     let (width, height) = size.filter(|size| fits(size.0, grid.0) && fits(size.1, grid.1)).unwrap_or(grid);
     Point::new(width / 2, height / 2).to(&Point::default())
@@ -196,8 +197,8 @@ enum Mode {
     Ended,
 }
 
-struct Decoder<'a> {
-    builder: Builder<'a>,
+struct Decoder<'e, 'a> {
+    builder: Builder<'e, 'a>,
     states: States,
     x: u64,
     y: u64,
@@ -209,8 +210,8 @@ struct Decoder<'a> {
     is_line_start: bool,
 }
 
-impl<'a> Decoder<'a> {
-    fn new(builder: Builder<'a>, states: States) -> Self {
+impl<'e, 'a> Decoder<'e, 'a> {
+    fn new(builder: Builder<'e, 'a>, states: States) -> Self {
         Self {
             builder,
             states,
@@ -224,7 +225,7 @@ impl<'a> Decoder<'a> {
     }
 
     /// Tells how many bytes it took. After an error, the next byte is the culprit.
-    fn feed(&mut self, text: &[u8]) -> (usize, Built<()>) {
+    fn feed(&mut self, text: &[u8]) -> (usize, Result<()>) {
         let mut used = 0;
         while used < text.len() && !matches!(self.mode, Mode::Ended | Mode::Comment) {
             if self.mode == Mode::Runs && matches!(text[used], b'0'..=b'9' | b'b' | b'o') {
@@ -248,7 +249,7 @@ impl<'a> Decoder<'a> {
     /// The bulk of any large file: `b`, `o` and small counts. It fills one word of cells without a
     /// branch that depends on them, and tells how many bytes that took.
     #[inline]
-    fn feed_common(&mut self, text: &[u8]) -> Built<usize> {
+    fn feed_common(&mut self, text: &[u8]) -> Result<usize> {
         let (mut cells, mut filled, mut count, mut used) = (0u64, 0, self.count, 0);
         for &byte in text {
             let digit = u64::from(byte.wrapping_sub(b'0'));
@@ -269,7 +270,7 @@ impl<'a> Decoder<'a> {
         Ok(used)
     }
 
-    fn feed_one(&mut self, text: &[u8]) -> Built<()> {
+    fn feed_one(&mut self, text: &[u8]) -> Result<()> {
         let byte = text[0];
         match (std::mem::replace(&mut self.mode, Mode::Runs), byte) {
             (mode @ Mode::Prefix(_), b'\n') | (mode @ Mode::SpacedCount, b' ' | b'\t') => {
@@ -280,8 +281,7 @@ impl<'a> Decoder<'a> {
                 return Err(invalid!(
                     "a space splits the count {} from more digits; remove one or the other",
                     self.count
-                )
-                .into());
+                ));
             }
             (Mode::Prefix(prefix), b'A'..=b'X') => {
                 return self.run(24 * u32::from(prefix - b'o') + u32::from(byte - b'@'));
@@ -306,20 +306,19 @@ impl<'a> Decoder<'a> {
                 return Err(invalid!(
                     "{} does not belong in RLE data, which has only counts, b, o, $ and !",
                     quoted(&character)
-                )
-                .into());
+                ));
             }
         }
         self.is_line_start = byte == b'\n' || (self.is_line_start && matches!(byte, b' ' | b'\t'));
         Ok(())
     }
 
-    fn run_of_letter(&mut self, letter: u8) -> Built<()> {
+    fn run_of_letter(&mut self, letter: u8) -> Result<()> {
         self.has_odd_letters |= letter < b'x';
         self.run(1)
     }
 
-    fn run(&mut self, state: u32) -> Built<()> {
+    fn run(&mut self, state: u32) -> Result<()> {
         let (start, length) = (self.x, std::mem::take(&mut self.count).max(1));
         self.x = checked(start + length)?;
         if super::is_alive(state, self.states)? {
@@ -329,7 +328,7 @@ impl<'a> Decoder<'a> {
     }
 
     /// Without its `!`, data counts as whole only if it reaches the last row that the header promised.
-    fn finish(&mut self, rows: u64) -> Built<()> {
+    fn finish(&mut self, rows: u64) -> Result<()> {
         if let Mode::Prefix(letter) = self.mode {
             self.run_of_letter(letter)?;
         }
@@ -341,8 +340,7 @@ impl<'a> Decoder<'a> {
         if self.mode != Mode::Ended && (self.count > 0 || self.y + u64::from(self.x > 0) < rows) {
             return Err(invalid!(
                 "the pattern is truncated: it stops before its closing `!`; download or copy it again"
-            )
-            .into());
+            ));
         }
         Ok(())
     }
@@ -355,14 +353,14 @@ fn checked(cells: u64) -> Result<u64> {
     if cells <= MAX_REACH { Ok(cells) } else { Err(too_large()) }
 }
 
-pub fn write(world: &World, about: &About, out: &mut dyn Write, task: &Task) -> Result<()> {
+pub fn write(world: &World, metadata: &Metadata, out: &mut dyn Write, task: &Task) -> Result<()> {
     let corner = world.bounds().map(|bounds| bounds.corner()).unwrap_or_default();
     write!(out, "#CXRLE Pos={},{}", corner.x, corner.y)?;
     if world.generation().bits() > 0 {
         write!(out, " Gen={}", world.generation())?;
     }
     writeln!(out)?;
-    about.write(out, ["#N ", "#O ", "#C "])?;
+    metadata.write(out, ["#N ", "#O ", "#C "])?;
     let [width, height] = world
         .bounds()
         .map_or([0; 2], |bounds| [&bounds.width, &bounds.height].map(|side| side.to_u64().unwrap_or(0)));

@@ -7,11 +7,10 @@ use std::rc::Rc;
 
 use super::gzip;
 use crate::budget::Budget;
-use crate::error::{Result, invalid};
+use crate::error::{Error, Result, invalid};
 use crate::number::byte_size;
 use crate::task::Task;
 use crate::text::{decoded, without_invisibles};
-use crate::world::{BuildError, Built};
 
 const CHUNK: usize = 1 << 16;
 
@@ -88,11 +87,8 @@ impl<'a> Source<'a> {
     }
 
     /// An error that names the current line.
-    pub fn blame(&self, error: impl Into<BuildError>) -> BuildError {
-        match error.into() {
-            BuildError::Other(error) => error.within(format_args!("line {}", self.line)).into(),
-            BuildError::Full => BuildError::Full,
-        }
+    pub fn blame(&self, error: Error) -> Error {
+        error.at_line(self.line)
     }
 
     /// The text that has been read but not consumed.
@@ -136,14 +132,14 @@ impl<'a> Source<'a> {
 
     /// Passes each line to `visit`, and blames its errors on that line. A line at which `visit` breaks
     /// is not consumed.
-    pub fn for_each_line(&mut self, mut visit: impl FnMut(&str) -> Built<ControlFlow<()>>) -> Built<()> {
+    pub fn for_each_line(&mut self, mut visit: impl FnMut(&str) -> Result<ControlFlow<()>>) -> Result<()> {
         while self.next_line(&mut visit)? {}
         Ok(())
     }
 
     /// The same for one line. True if it was consumed.
     #[inline]
-    pub fn next_line(&mut self, visit: impl FnOnce(&str) -> Built<ControlFlow<()>>) -> Built<bool> {
+    pub fn next_line(&mut self, visit: impl FnOnce(&str) -> Result<ControlFlow<()>>) -> Result<bool> {
         let mut length = 0;
         loop {
             length += (&self.ahead().as_bytes()[length..]).skip_until(b'\n').unwrap_or(0);

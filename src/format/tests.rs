@@ -1,13 +1,13 @@
 use super::*;
-use crate::world::testing::{self, Dice, assert_agree, cells_of, classic, universe, world_of};
+use crate::testing::{self, Dice, assert_agree, cells_of, classic, context, world_of};
 
 fn load(bytes: &[u8]) -> Result<Pattern> {
-    read(&universe(), &mut &*bytes, None, None, &Task::default())
+    read(&context(), Input::Bytes(bytes), None, &Task::default())
 }
 
-fn saved(world: &World, about: &About, format: Format, gzip: bool) -> Vec<u8> {
+fn saved(world: &World, metadata: &Metadata, format: Format, gzip: bool) -> Vec<u8> {
     let mut bytes = Vec::new();
-    FileType { format, gzip }.write(world, about, &mut bytes, &Task::default()).unwrap();
+    FileType { format, gzip }.write(world, metadata, &mut bytes, &Task::default()).unwrap();
     bytes
 }
 
@@ -15,24 +15,24 @@ fn saved(world: &World, about: &About, format: Format, gzip: bool) -> Vec<u8> {
 fn every_format_gives_back_all_that_it_does_not_say_it_loses() {
     for seed in 0..150 {
         let mut dice = Dice::new(seed);
-        let (rule, edges) = (dice.rule(), Some(dice.edges()).filter(|_| seed % 3 == 0));
+        let (rule, edges) = (dice.rule(), Some(dice.bounded_grid()).filter(|_| seed % 3 == 0));
         let grid = dice.grid(rule, edges, 200);
-        let world = world_of(&universe(), &grid).with_generation(BigUint::from(seed % 2) << 80);
-        let mut about = About::default();
-        (about.name, about.author) = (Some("A name".into()), Some("Zoë".into()));
-        about.add_comment("two lines! $ x = 1, y = 1\n#R B1/S\n\n  indented");
+        let world = world_of(&context(), &grid).with_generation(BigUint::from(seed % 2) << 80);
+        let mut metadata = Metadata::default();
+        (metadata.name, metadata.author) = (Some("A name".into()), Some("Zoë".into()));
+        metadata.add_comment("two lines! $ x = 1, y = 1\n#R B1/S\n\n  indented");
         let (_, format) = Format::NAMES[seed as usize % 5];
-        let back = load(&saved(&world, &about, format, seed % 7 == 0)).unwrap();
-        let (losses, case) = (format.losses(&world, &about), format!("{format:?}, seed {seed}"));
+        let back = load(&saved(&world, &metadata, format, seed % 7 == 0)).unwrap();
+        let (losses, case) = (format.losses(&world, &metadata), format!("{format:?}, seed {seed}"));
         let mut again = back.world().unwrap();
         if losses.contains(&"position") {
-            again = again.shifted(&world.bounds().unwrap().corner()).unwrap();
+            again = again.shifted(&world.bounds().unwrap().corner(), &Task::new()).unwrap();
         }
         assert_agree(&again, &grid, &case);
         assert_eq!(again.rule() == world.rule(), !losses.contains(&"rule"), "{case}");
-        assert_eq!(again.edges() == world.edges(), !losses.contains(&"edges"), "{case}");
+        assert_eq!(again.grid() == world.grid(), !losses.contains(&"edges"), "{case}");
         assert_eq!(again.generation() == world.generation(), !losses.contains(&"generation"), "{case}");
-        assert_eq!(back.about == about, !losses.contains(&"name and comments"), "{case}");
+        assert_eq!(back.metadata == metadata, !losses.contains(&"name and comments"), "{case}");
     }
 }
 
@@ -46,15 +46,17 @@ fn huge_worlds_and_places_survive() {
     ] {
         let world = testing::after(&classic(name), number(generations));
         let back = read(
-            world.universe(),
-            &mut &*saved(&world, &About::default(), format, false),
-            None,
+            world.context(),
+            Input::Bytes(&saved(&world, &Metadata::default(), format, false)),
             None,
             &Task::default(),
         )
         .unwrap()
         .cells;
-        assert!(back.has_cells_of(&world) && back.generation() == world.generation(), "{name}");
+        assert!(
+            back.has_cells_of(&world, &Task::new()).unwrap() && back.generation() == world.generation(),
+            "{name}"
+        );
     }
 }
 
@@ -62,7 +64,7 @@ fn huge_worlds_and_places_survive() {
 fn rle_is_written_as_others_expect() {
     let text = String::from_utf8(saved(
         &testing::after(&classic("gosper-gun"), 60u8),
-        &About::default(),
+        &Metadata::default(),
         Format::Rle,
         false,
     ))
@@ -70,7 +72,7 @@ fn rle_is_written_as_others_expect() {
     assert!(text.starts_with("#CXRLE Pos=-18,-4 Gen=60\nx = 36, y = 20, rule = B3/S23\n24bo$"), "{text}");
     assert!(text.lines().all(|line| line.len() <= 70 && !line.starts_with("1b")) && text.ends_with("!\n"));
     assert_eq!(
-        saved(&universe().empty(), &About::default(), Format::Rle, false),
+        saved(&context().empty(), &Metadata::default(), Format::Rle, false),
         b"#CXRLE Pos=0,0\nx = 0, y = 0, rule = B3/S23\n!\n"
     );
 }
@@ -93,8 +95,8 @@ fn chunk_boundaries_are_invisible() {
             .collect();
         for bytes in [text.as_bytes(), &utf16] {
             let pattern = load(bytes).unwrap();
-            assert_eq!((pattern.cells.population(), pattern.about.comments().len()), (&13u8.into(), 1));
-            assert!(pattern.about.comments()[0].ends_with("-é🦠"));
+            assert_eq!((pattern.cells.population(), pattern.metadata.comments().len()), (&13u8.into(), 1));
+            assert!(pattern.metadata.comments()[0].ends_with("-é🦠"));
         }
     }
 }
@@ -147,14 +149,14 @@ fn a_failed_write_leaves_the_earlier_file_and_nothing_else() {
 
 #[test]
 fn long_comments_are_wrapped_and_lose_no_word() {
-    let mut about = About::default();
-    about.name = Some("é".repeat(11_000));
-    about.add_comment(&"so on and ".repeat(2100));
+    let mut metadata = Metadata::default();
+    metadata.name = Some("é".repeat(11_000));
+    metadata.add_comment(&"so on and ".repeat(2100));
     for (_, format) in &Format::NAMES[..4] {
-        let text = saved(&classic("glider"), &about, *format, false);
+        let text = saved(&classic("glider"), &metadata, *format, false);
         assert!(text.split(|&byte| byte == b'\n').all(|line| line.len() <= 80), "{format:?}");
         let back = load(&text).unwrap();
-        assert_eq!(back.about.comments().join(" ").matches("so on and").count(), 2100);
+        assert_eq!(back.metadata.comments().join(" ").matches("so on and").count(), 2100);
         assert_eq!(*back.cells.population(), 5u8.into());
     }
 }
@@ -163,7 +165,7 @@ fn long_comments_are_wrapped_and_lose_no_word() {
 fn only_the_accents_of_a_latin_1_file_are_lost() {
     let pattern = load(b"#O Zo\xeb\nx = 3, y = 1\n3o!").unwrap();
     assert_eq!(
-        (pattern.about.author.as_deref(), pattern.cells.population()),
+        (pattern.metadata.author.as_deref(), pattern.cells.population()),
         (Some("Zo\u{fffd}"), &3u8.into())
     );
 }
@@ -171,7 +173,7 @@ fn only_the_accents_of_a_latin_1_file_are_lost() {
 #[test]
 fn an_empty_world_comes_back_from_every_format() {
     for (_, format) in Format::NAMES {
-        let back = load(&saved(&universe().empty(), &About::default(), format, false)).unwrap();
+        let back = load(&saved(&context().empty(), &Metadata::default(), format, false)).unwrap();
         assert!(back.cells.is_empty() && back.notes.is_empty(), "{format:?}");
     }
 }

@@ -7,15 +7,15 @@ use flate2::Compression;
 use flate2::write::GzEncoder;
 use num_traits::ToPrimitive;
 
-use super::{About, MAX_REACH, life1, macrocell, plaintext, rle};
-use crate::error::{Error, Result, invalid};
+use super::{MAX_REACH, Metadata, life1, macrocell, plaintext, rle};
+use crate::error::{Cause, Error, Result};
 use crate::geometry::{Point, Rect};
 use crate::number::{brief, grouped};
 use crate::rule::Rule;
 use crate::task::Task;
-use crate::text::quoted;
-use crate::tree::Run;
-use crate::world::{BuildError, World};
+
+use crate::quadtree::Run;
+use crate::world::World;
 
 /// The most live cells in a format that lists them, and the most of any kind in plaintext.
 const MAX_LISTED_CELLS: u64 = 10_000_000_000;
@@ -50,15 +50,15 @@ impl Format {
     ];
 
     /// What a file in this format would not keep.
-    pub(crate) fn losses(self, world: &World, about: &About) -> Vec<&'static str> {
+    pub(crate) fn losses(self, world: &World, metadata: &Metadata) -> Vec<&'static str> {
         let holds_rule = !matches!(self, Self::Plaintext | Self::Life106);
         let moved = world.bounds().is_some_and(|bounds| bounds.corner() != Point::default());
         let losses = [
             ("rule", !holds_rule && *world.rule() != Rule::life()),
-            ("edges", !holds_rule && world.edges().is_some()),
+            ("edges", !holds_rule && world.grid().is_some()),
             ("position", self == Self::Plaintext && moved),
             ("generation", !matches!(self, Self::Rle | Self::Macrocell) && world.generation().bits() > 0),
-            ("name and comments", self == Self::Life106 && !about.is_empty()),
+            ("name and comments", self == Self::Life106 && !metadata.is_empty()),
         ];
         losses.into_iter().filter(|&(_, lost)| lost).map(|(what, _)| what).collect()
     }
@@ -95,16 +95,22 @@ impl Format {
         } else {
             return Ok(());
         };
-        Err(invalid!("{problem}; save it as Macrocell (.mc), which holds any world"))
+        Err(needs_macrocell(&problem))
     }
 
-    pub(crate) fn write(self, world: &World, about: &About, out: &mut dyn Write, task: &Task) -> Result<()> {
+    pub(crate) fn write(
+        self,
+        world: &World,
+        metadata: &Metadata,
+        out: &mut dyn Write,
+        task: &Task,
+    ) -> Result<()> {
         self.check_size(world)?;
         match self {
-            Self::Rle => rle::write(world, about, out, task),
-            Self::Macrocell => macrocell::write(world, about, out, task),
-            Self::Plaintext => plaintext::write(world, about, out, task),
-            Self::Life105 => life1::write_blocks(world, about, out, task),
+            Self::Rle => rle::write(world, metadata, out, task),
+            Self::Macrocell => macrocell::write(world, metadata, out, task),
+            Self::Plaintext => plaintext::write(world, metadata, out, task),
+            Self::Life105 => life1::write_blocks(world, metadata, out, task),
             Self::Life106 => life1::write_list(world, out, task),
         }
     }
@@ -129,21 +135,16 @@ impl FileType {
             Some("lif" | "life") => Some(Format::Life105),
             _ => None,
         });
-        let unknown = || {
-            invalid!(
-                "{} names no format; end it in .rle, .mc, .cells or .lif, give --format, or `export` a picture",
-                quoted(&path.to_string_lossy())
-            )
-        };
+        let unknown = || Cause::UnknownExtension(path.to_owned());
         Ok(Self { format: format.ok_or_else(unknown)?, gzip: stem.len() < name.len() })
     }
 
-    pub fn write(self, world: &World, about: &About, out: &mut dyn Write, task: &Task) -> Result<()> {
+    pub fn write(self, world: &World, metadata: &Metadata, out: &mut dyn Write, task: &Task) -> Result<()> {
         if !self.gzip {
-            return self.format.write(world, about, out, task);
+            return self.format.write(world, metadata, out, task);
         }
         let mut packer = BufWriter::new(GzEncoder::new(out, Compression::default()));
-        self.format.write(world, about, &mut packer, task)?;
+        self.format.write(world, metadata, &mut packer, task)?;
         packer.into_inner().map_err(io::IntoInnerError::into_error)?.finish()?;
         Ok(())
     }
@@ -153,17 +154,21 @@ impl FileType {
 pub fn for_each_run(world: &World, task: &Task, mut visit: impl FnMut(Run) -> io::Result<()>) -> Result<()> {
     let Some(bounds) = world.bounds() else { return Ok(()) };
     let (rows, mut row) = (bounds.height.to_f64().unwrap_or(1.0), 0);
-    world.inspect(|store, tree| {
-        let written = store.for_each_run(tree, bounds, |run| {
+    let written = world.inspect(task, |editor, tree| {
+        editor.for_each_run(tree, bounds, |run| {
             if std::mem::replace(&mut row, run.y) != run.y {
                 task.report(run.y as f64 / rows);
             }
             task.check()?;
-            Ok(visit(run).map_err(Error::from)?)
-        });
-        written.map_err(|error| match error {
-            BuildError::Full => invalid!("its rows are too long to list within the memory limit; save it as Macrocell (.mc), which holds any world"),
-            BuildError::Other(error) => error,
+            Ok(visit(run)?)
         })
+    });
+    written.map_err(|error| match error.is_out_of_memory() {
+        true => needs_macrocell("its rows are too long to list within the memory limit"),
+        false => error,
     })
+}
+
+fn needs_macrocell(problem: &str) -> Error {
+    Cause::TooManyCells(format!("{problem}; save it as Macrocell (.mc), which holds any world")).into()
 }

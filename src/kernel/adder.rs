@@ -65,7 +65,7 @@ impl<T: Bits> Count<T> {
 /// Replaces every row but the first and last by `next(its index, its cells, their count)`.
 /// The number of rows must be even.
 #[inline(always)]
-pub fn sweep<const N: usize>(
+pub fn step_rows<const N: usize>(
     rows: &mut [Lanes<N>],
     mut next: impl FnMut(usize, Lanes<N>, Count<Lanes<N>>) -> Lanes<N>,
 ) {

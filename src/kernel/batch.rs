@@ -1,7 +1,11 @@
 //! The shapes of work that the kernel takes: strips of rows, 64 cells wide.
 
 use super::leaf::{Block, Leaf};
-use super::{BLOCK_SIDE, MAX_GENERATIONS};
+
+/// The generations for which a block decides its central leaf.
+pub const MAX_GENERATIONS: usize = 16;
+
+pub const BLOCK_SIDE: usize = 2 * Leaf::SIDE;
 
 /// Strips to step side by side.
 pub trait Batch {

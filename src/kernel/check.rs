@@ -1,6 +1,6 @@
 //! Checking a kernel against the table of its rule.
 
-use super::{Kernel, Scratch, Square, Squares};
+use super::batch::Square;
 use crate::rule::Table;
 
 /// The lanes of the widest vector.
@@ -9,9 +9,9 @@ const LANES: usize = 8;
 /// Neighbourhoods are laid out side by side, this many each way in a square.
 const SIDE: usize = 16;
 
-/// Whether `kernel` gets all 512 neighbourhoods right. Each is tried in every lane, and in both an even
+/// Whether `step` gets all 512 neighbourhoods right. Each is tried in every lane, and in both an even
 /// and an odd row, because rows are stepped in pairs.
-pub fn computes(kernel: &Kernel, table: &Table) -> bool {
+pub fn agrees(table: &Table, step: impl Fn(&mut [Square])) -> bool {
     [(0, 0), (0, 1), (256, 0), (256, 1)].into_iter().all(|(first, top)| {
         let samples = || (0..SIDE * SIDE).map(|n| (first + n, 3 * (n % SIDE), top + 3 * (n / SIDE)));
         let mut square: Square = [0; 64];
@@ -21,7 +21,7 @@ pub fn computes(kernel: &Kernel, table: &Table) -> bool {
             }
         }
         let mut squares = [square; LANES];
-        kernel.step(&mut Squares { squares: &mut squares, margin: 1 }, 1, &mut Scratch::default());
+        step(&mut squares);
         let is_right = |square: &Square| {
             samples().all(|(cells, x, y)| (square[y + 1] >> (x + 1) & 1 == 1) == table.contains(cells))
         };

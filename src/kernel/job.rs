@@ -1,7 +1,8 @@
 //! The innermost loop: generations of strips that lie side by side in vectors.
 
 use super::lanes::Lanes;
-use super::logic::{Logic, advance_by_table, advance_life};
+use super::logic::Logic;
+use super::rules::{life, look_up};
 
 /// `N` strips side by side. Each generation leaves one row fewer at the top and at the bottom.
 pub struct Job<'a, const N: usize> {
@@ -25,12 +26,12 @@ impl<const N: usize> Job<'_, N> {
         for margin in 0..self.generations {
             let rows = &mut self.rows[margin..height - margin];
             match self.logic {
-                Logic::Life => advance_life(rows),
+                Logic::Life => life::advance(rows),
                 #[cfg(target_arch = "x86_64")]
-                Logic::Compiled(routine) => routine.advance(rows, self.scratch),
+                Logic::Compiled(compiled) => compiled.advance(rows, self.scratch),
                 Logic::Totalistic(polynomial) => polynomial.advance(rows),
                 Logic::Circuit(circuit) => circuit.advance(rows, self.scratch),
-                Logic::Table(table) => advance_by_table(table, rows),
+                Logic::Table(table) => look_up::advance(table, rows),
             }
             for (row, &wall) in rows.iter_mut().zip(self.walls.map_or(&[][..], |walls| &walls[margin..])) {
                 *row = *row & !wall;

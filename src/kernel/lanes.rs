@@ -14,16 +14,14 @@ pub trait Bits:
 }
 
 /// The same row of `N` different blocks. Lanes never mix, so one source serves every instruction set.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, bytemuck::TransparentWrapper)]
 #[repr(transparent)]
 pub struct Lanes<const N: usize>(pub [u64; N]);
 
 impl<const N: usize> Lanes<N> {
     #[inline(always)]
     pub fn from_words(words: &mut [u64]) -> &mut [Self] {
-        let (arrays, _) = words.as_chunks_mut::<N>();
-        // SAFETY: `Self` is a transparent wrapper of the array, and the borrow carries over.
-        unsafe { std::slice::from_raw_parts_mut(arrays.as_mut_ptr().cast(), arrays.len()) }
+        bytemuck::TransparentWrapper::wrap_slice_mut(words.as_chunks_mut::<N>().0)
     }
 
     #[inline(always)]

@@ -3,7 +3,7 @@
 use crate::geometry::Orientation;
 
 /// One word for each row, top first. Bit `x` of a word is the cell in column `x`.
-#[derive(Clone, Copy, Debug, Default, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, Eq, Hash, bytemuck::Zeroable)]
 #[allow(clippy::derived_hash_with_manual_eq, reason = "the comparison is the derived one, without branches")]
 #[repr(C, align(64))]
 pub struct Leaf(pub [u32; Leaf::SIDE]);

@@ -2,8 +2,7 @@
 
 use std::ops::Range;
 
-use super::BLOCK_SIDE;
-use super::batch::{Batch, Square};
+use super::batch::{BLOCK_SIDE, Batch, Square};
 use super::job::Job;
 use super::lanes::Lanes;
 use super::logic::Logic;

@@ -1,6 +1,10 @@
+use super::logic::Logic;
+use super::rules::synthesis;
+use super::stage::Stage;
 use super::*;
-use crate::engine::naive::Grid;
-use crate::world::testing::Dice;
+use crate::rule::Table;
+use crate::testing::Dice;
+use crate::testing::naive::Grid;
 
 fn leaves(alive: impl Fn(i64, i64) -> bool) -> [Leaf; 4] {
     let row = |left: i64, y: i64| (0..32).map(|x| u32::from(alive(left + x, y)) << x).sum();
@@ -80,7 +84,7 @@ fn every_generated_kernel_passes_its_check() {
         let table = *Dice::new(seed).rule().table();
         let kernels: Vec<Kernel> =
             Logic::generated(&table, simd).map(|logic| Kernel { logic, simd }).collect();
-        assert!(kernels.iter().all(|kernel| check::computes(kernel, &table)), "seed {seed}");
+        assert!(kernels.iter().all(|kernel| kernel.computes(&table)), "seed {seed}");
         #[cfg(target_arch = "x86_64")]
         assert_eq!(matches!(kernels[0].logic, Logic::Compiled(_)), simd.name() != "portable");
     }
@@ -92,6 +96,6 @@ fn a_kernel_that_gets_one_neighbourhood_wrong_is_passed_over() {
     for (wrong, simd) in (1..512).step_by(17).zip(Simd::available().collect::<Vec<_>>().into_iter().cycle()) {
         let faulty = table ^ Table::from_fn(|cells| cells == wrong);
         let kernel = Kernel::first_correct(Logic::generated(&faulty, simd), &table, simd);
-        assert!(matches!(kernel.logic, Logic::Table(_)) && check::computes(&kernel, &table), "{wrong}");
+        assert!(matches!(kernel.logic, Logic::Table(_)) && kernel.computes(&table), "{wrong}");
     }
 }

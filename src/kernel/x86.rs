@@ -1,7 +1,6 @@
 //! The kernel, built for AVX2 and for AVX-512.
 
 use std::arch::x86_64::{__m256i, _mm256_permute2x128_si256, _mm256_unpackhi_epi64, _mm256_unpacklo_epi64};
-use std::mem::transmute;
 
 use super::batch::Batch;
 use super::job::Job;
@@ -33,8 +32,7 @@ fn run_avx2<const N: usize>(job: Job<'_, N>) {
 #[inline]
 #[target_feature(enable = "avx2")]
 fn transpose(words: Words<4>) -> Words<4> {
-    // SAFETY: both types are 128 bytes in which any bits are a value.
-    let [a, b, c, d] = unsafe { transmute::<Words<4>, [__m256i; 4]>(words) };
+    let [a, b, c, d]: [__m256i; 4] = bytemuck::cast(words);
     let (even_ab, odd_ab) = (_mm256_unpacklo_epi64(a, b), _mm256_unpackhi_epi64(a, b));
     let (even_cd, odd_cd) = (_mm256_unpacklo_epi64(c, d), _mm256_unpackhi_epi64(c, d));
     let columns = [
@@ -43,6 +41,5 @@ fn transpose(words: Words<4>) -> Words<4> {
         _mm256_permute2x128_si256::<0x31>(even_ab, even_cd),
         _mm256_permute2x128_si256::<0x31>(odd_ab, odd_cd),
     ];
-    // SAFETY: as above.
-    unsafe { transmute::<[__m256i; 4], Words<4>>(columns) }
+    bytemuck::cast(columns)
 }

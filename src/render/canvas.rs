@@ -9,7 +9,7 @@ use super::theme::{Dots, EDGE, Look, Rgb};
 
 /// What a terminal can show.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Medium {
+pub struct TextMode {
     pub colour: bool,
     pub unicode: bool,
 }
@@ -22,8 +22,8 @@ struct Line {
 }
 
 impl Line {
-    fn new(medium: Medium) -> Self {
-        Self { text: String::new(), colour: medium.colour, pen: [None; 2] }
+    fn new(mode: TextMode) -> Self {
+        Self { text: String::new(), colour: mode.colour, pen: [None; 2] }
     }
 
     fn set_pen(&mut self, foreground: Option<Rgb>, background: Option<Rgb>) {
@@ -74,18 +74,18 @@ fn pick<T: Copy>(ramp: &[T], shade: f64) -> T {
 }
 
 /// Draws `scene` and the edges in it. Every line has the same width.
-pub fn draw(scene: &Scene, look: &Look, dots: Dots, medium: Medium) -> Vec<String> {
+pub fn draw(scene: &Scene, look: &Look, dots: Dots, mode: TextMode) -> Vec<String> {
     let (across, down, columns) = dots.tile();
     let (tiles, border) = (scene.view.width.div_ceil(across), scene.border);
-    let [top_left, top_right, bottom_left, bottom_right, level, upright] =
-        match (medium.unicode, border.walls) {
-            (true, true) => ['┏', '┓', '┗', '┛', '━', '┃'],
-            (true, false) => ['╭', '╮', '╰', '╯', '╌', '╎'],
-            (false, true) => ['+', '+', '+', '+', '-', '|'],
-            (false, false) => ['+', '+', '+', '+', '~', ':'],
-        };
+    let [top_left, top_right, bottom_left, bottom_right, level, upright] = match (mode.unicode, border.walls)
+    {
+        (true, true) => ['┏', '┓', '┗', '┛', '━', '┃'],
+        (true, false) => ['╭', '╮', '╰', '╯', '╌', '╎'],
+        (false, true) => ['+', '+', '+', '+', '-', '|'],
+        (false, false) => ['+', '+', '+', '+', '~', ':'],
+    };
     let framed = |ends: [char; 2], fill: &dyn Fn(&mut Line, usize)| {
-        let mut line = Line::new(medium);
+        let mut line = Line::new(mode);
         if border.left {
             line.put(ends[0], Some(EDGE), None);
         }

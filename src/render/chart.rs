@@ -5,7 +5,7 @@ use std::io::Write;
 use num_bigint::BigUint;
 use num_traits::ToPrimitive;
 
-use super::canvas::Medium;
+use super::canvas::TextMode;
 use super::image::write_png;
 use super::theme::{Colours, EDGE};
 use crate::error::Result;
@@ -112,14 +112,14 @@ impl Chart {
         }
     }
 
-    pub fn lines(&self, columns: usize, rows: usize, medium: Medium) -> Vec<String> {
+    pub fn lines(&self, columns: usize, rows: usize, mode: TextMode) -> Vec<String> {
         let margin = self.population_labels.iter().map(|(_, label)| label.len()).max().unwrap_or(0);
         let (columns, rows) = (columns.saturating_sub(margin + 3).max(24), rows.saturating_sub(3).max(3));
         let mut raised = vec![0u32; columns * rows];
         self.trace(2 * columns, 4 * rows, |x, y| {
             raised[y / 4 * columns + x / 2] |= [[1, 2, 4, 64], [8, 16, 32, 128]][x % 2][y % 4]
         });
-        let [upright, corner, level] = if medium.unicode { ["│", "└", "─"] } else { ["|", "+", "-"] };
+        let [upright, corner, level] = if mode.unicode { ["│", "└", "─"] } else { ["|", "+", "-"] };
         let mut lines = vec![format!("{:margin$} {}", "", self.titles[1])];
         for (row, dots) in raised.chunks(columns).enumerate() {
             let label = self
@@ -130,7 +130,7 @@ impl Chart {
                 if dots == 0 {
                     ' '
                 } else {
-                    char::from_u32(0x2800 + dots).filter(|_| medium.unicode).unwrap_or('*')
+                    char::from_u32(0x2800 + dots).filter(|_| mode.unicode).unwrap_or('*')
                 }
             };
             lines.push(format!(

@@ -6,8 +6,9 @@ use num_traits::ToPrimitive;
 
 use crate::error::Result;
 use crate::geometry::{Point, Rect};
-use crate::tree::{Raster, Tree, Viewport};
-use crate::world::World;
+use crate::store::Tree;
+use crate::task::Task;
+use crate::world::{Raster, Viewport, World};
 
 /// Dots wider than this many bits are lined up with nodes, which makes them far quicker to fill. Those
 /// that we choose are then two or three times a power of two.
@@ -21,14 +22,14 @@ const GAP_DOTS: usize = 2;
 
 /// Where the user asked to look.
 #[derive(Clone, Debug, Default)]
-pub struct Aim {
+pub struct Framing {
     pub centre: Option<Point>,
     pub zoom: Option<BigUint>,
     /// Leave nothing out.
     pub all: bool,
 }
 
-impl Aim {
+impl Framing {
     pub fn is_automatic(&self) -> bool {
         self.centre.is_none() && self.zoom.is_none()
     }
@@ -89,27 +90,27 @@ pub fn tightened(view: &Viewport, area: &Rect) -> Viewport {
 
 /// What a picture of `dots` should frame: a bounded world whole, unless that would hide its cells;
 /// else the cells, without a few far-off ones that would shrink the rest to a speck.
-pub fn subject(world: &World, all: bool, dots: (usize, usize)) -> Result<Rect> {
+pub fn subject(world: &World, all: bool, dots: (usize, usize), task: &Task) -> Result<Rect> {
     let origin = Rect::around(&Point::default(), 1u8, 1u8);
-    let body = if all { world.clone() } else { main_body(world, dots)? };
+    let body = if all { world.clone() } else { main_body(world, dots, task)? };
     let cells = body.bounds().unwrap_or(&origin);
-    let whole = world.edges().map(|edges| edges.area(cells));
+    let whole = world.grid().map(|grid| grid.area(cells));
     let suits =
         |whole: &Rect| all || body.is_empty() || zoom_to_fit(whole, dots) <= zoom_to_fit(cells, dots) * 4u8;
     Ok(whole.filter(suits).unwrap_or_else(|| cells.clone()))
 }
 
 /// The world without its stragglers.
-pub fn main_body(world: &World, dots: (usize, usize)) -> Result<World> {
+pub fn main_body(world: &World, dots: (usize, usize), task: &Task) -> Result<World> {
     let mut body = world.clone();
     while let Some(bounds) = body.bounds().filter(|bounds| zoom_to_fit(bounds, dots).bits() > 1) {
         let survey = survey(bounds);
-        let (x, y, width, height) = densest_cluster(&body.raster(&survey));
+        let (x, y, width, height) = densest_cluster(&body.raster(&survey, task)?);
         let region = survey.cells_of(x, y, width, height);
         if region.longer_side() * 3u8 > *bounds.longer_side() {
             break;
         }
-        let cluster = body.cropped(&region)?;
+        let cluster = body.cropped(&region, task)?;
         if cluster.population() * 2u8 <= *world.population() {
             break;
         }
@@ -119,7 +120,7 @@ pub fn main_body(world: &World, dots: (usize, usize)) -> Result<World> {
 }
 
 fn survey(area: &Rect) -> Viewport {
-    Aim::default().viewport(area, (SURVEY_DOTS, SURVEY_DOTS))
+    Framing::default().viewport(area, (SURVEY_DOTS, SURVEY_DOTS))
 }
 
 fn densest_dot(raster: &Raster) -> (usize, usize) {
@@ -149,16 +150,16 @@ fn densest_cluster(raster: &Raster) -> (usize, usize, usize, usize) {
 }
 
 /// A place within `area` where live cells crowd, if it has any.
-pub fn busy_place(world: &World, area: &Rect) -> Result<Option<Point>> {
-    let mut part = world.cropped(area)?;
+pub fn busy_place(world: &World, area: &Rect, task: &Task) -> Result<Option<Point>> {
+    let mut part = world.cropped(area, task)?;
     // Each round narrows the search 64 times. In a vast even pattern any live cell will do.
     for _ in 0..12 {
         let Some(bounds) = part.bounds().filter(|bounds| *bounds.longer_side() > 24u8.into()) else {
             return Ok(part.bounds().map(Rect::centre));
         };
         let survey = survey(bounds);
-        let (x, y) = densest_dot(&part.raster(&survey));
-        part = part.cropped(&survey.cells_of(x, y, 1, 1))?;
+        let (x, y) = densest_dot(&part.raster(&survey, task)?);
+        part = part.cropped(&survey.cells_of(x, y, 1, 1), task)?;
     }
-    part.first_cell()
+    part.first_cell(task)
 }

@@ -2,9 +2,15 @@
 
 use std::io::Write;
 
+use num_bigint::BigUint;
+use num_traits::ToPrimitive;
+
+use super::framing::{self, Framing};
 use super::scene::{Dot, Scene};
 use super::theme::{BORN, DIED, EDGE, Rgb, Theme};
 use crate::error::{Error, Result};
+use crate::geometry::Rect;
+use crate::world::Viewport;
 
 /// The palette: these four, then the shades of live dots.
 const BACKGROUND: u8 = 0;
@@ -20,9 +26,18 @@ const GRID_SCALE: usize = 5;
 /// Browsers play a faster GIF at 10 frames a second.
 pub const MAX_GIF_FRAME_RATE: u64 = 50;
 
+pub const DEFAULT_IMAGE_SIZE: (usize, usize) = (960, 720);
+
+/// Pixels to a cell: around a given place, and at most in a picture of no given size.
+const CLOSE_SCALE: usize = 8;
+const MAX_SCALE: usize = 20;
+
+/// The pixels kept free around the dots, for edges.
+const MARGIN: usize = 4;
+
 /// The size of an image, and of the dots in it.
 #[derive(Clone, Copy, Debug)]
-pub struct Sheet {
+pub struct ImageLayout {
     pub width: usize,
     pub height: usize,
     /// Pixels to a dot, each way.
@@ -32,7 +47,36 @@ pub struct Sheet {
     pub theme: &'static Theme,
 }
 
-impl Sheet {
+impl ImageLayout {
+    /// Where to look and how large to draw. Without a `size`, the image is as large as `subject` needs.
+    pub fn fit(
+        framing: &Framing,
+        subject: &Rect,
+        size: Option<(usize, usize)>,
+        theme: &'static Theme,
+    ) -> (Viewport, Self) {
+        let (width, height) = size.unwrap_or(DEFAULT_IMAGE_SIZE);
+        let room = [width, height].map(|pixels| pixels.saturating_sub(2 * MARGIN).max(1));
+        let fitting = |pixels: usize, cells: &BigUint| {
+            cells.to_usize().map_or(0, |cells| pixels / cells.saturating_add(2))
+        };
+        let scale = match framing.zoom.as_ref().map(|zoom| zoom.bits() > 1) {
+            Some(true) => 1,
+            _ if framing.centre.is_some() => CLOSE_SCALE,
+            _ => fitting(room[0], &subject.width)
+                .min(fitting(room[1], &subject.height))
+                .clamp(1, if size.is_some() { usize::MAX } else { MAX_SCALE }),
+        };
+        let mut view = framing.viewport(subject, ((room[0] / scale).max(1), (room[1] / scale).max(1)));
+        if size.is_none() && framing.centre.is_none() {
+            view = framing::tightened(&view, subject);
+        }
+        let (width, height) =
+            size.unwrap_or((view.width * scale + 2 * MARGIN, view.height * scale + 2 * MARGIN));
+        let layout = Self { width, height, scale, dots: (view.width, view.height), theme };
+        (view, layout)
+    }
+
     fn palette(&self) -> Vec<u8> {
         let colours = &self.theme.colours;
         let shades = (0..SHADES).map(|shade| colours.shaded(f64::from(shade) / f64::from(SHADES - 1)));

@@ -7,15 +7,15 @@ mod image;
 mod scene;
 mod theme;
 
-pub use canvas::{Medium, draw};
+pub use canvas::{TextMode, draw};
 pub use chart::Chart;
-pub use image::{MAX_GIF_FRAME_RATE, Sheet};
-pub use scene::Scene;
+pub use image::{DEFAULT_IMAGE_SIZE, ImageLayout, MAX_GIF_FRAME_RATE};
+pub use scene::{Scene, check_fits};
 pub use theme::{ASCII, Dots, Look, THEMES};
 
 /// `values` as a row of bars, scaled between the least and the greatest.
-pub fn sparkline(values: &[f64], medium: Medium) -> String {
-    let bars: &[char] = if medium.unicode {
+pub fn sparkline(values: &[f64], mode: TextMode) -> String {
+    let bars: &[char] = if mode.unicode {
         &['▁', '▂', '▃', '▄', '▅', '▆', '▇', '█']
     } else {
         &['_', '.', '-', '~', '^']

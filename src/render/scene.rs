@@ -5,10 +5,13 @@ use num_integer::Integer;
 use num_traits::ToPrimitive;
 
 use super::theme::{BORN, DIED, Rgb, Theme};
+use crate::error::{Result, too_large};
 use crate::geometry::Rect;
-use crate::rule::Surface;
-use crate::tree::{Raster, Viewport};
-use crate::world::World;
+use crate::number::{byte_size, counted};
+use crate::rule::Topology;
+use crate::task::Task;
+use crate::world::{Context, World};
+use crate::world::{Raster, Viewport};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Dot {
@@ -55,17 +58,17 @@ pub struct Scene {
 
 impl Scene {
     /// With an `earlier` world, the scene also shows what has changed since.
-    pub fn new(world: &World, earlier: Option<&World>, view: &Viewport) -> Self {
+    pub fn new(world: &World, earlier: Option<&World>, view: &Viewport, task: &Task) -> Result<Self> {
         let (mut view, mut inset, mut border) = (view.clone(), (0, 0), Border::default());
-        if let Some(edges) = world.edges() {
+        if let Some(grid) = world.grid() {
             let asked = view.area();
-            let area = edges.area(&asked.grown(1u8));
+            let area = grid.area(&asked.grown(1u8));
             let seen = area.intersection(&asked).unwrap_or_else(|| Rect::new(asked.corner(), 0u8, 0u8));
             let dots = |cells: &BigUint| cells.div_ceil(&view.zoom).to_usize().unwrap_or(0);
             let cut = |cells: BigInt| (cells.magnitude() / &view.zoom).to_usize().unwrap_or(0);
             inset = (cut(&seen.x - &asked.x), cut(&seen.y - &asked.y));
             let (end, seen_end) = (area.end(), seen.end());
-            let walls = edges.surface == Surface::Plane;
+            let walls = grid.topology == Topology::Plane;
             border = Border {
                 left: seen.x == area.x,
                 right: seen_end.x == end.x,
@@ -80,9 +83,10 @@ impl Scene {
                 ..view
             };
         }
-        let raster = world.raster(&view);
+        let raster = world.raster(&view, task)?;
         let densest = raster.densities.iter().copied().fold(0.0, f64::max);
-        Self { earlier: earlier.map(|earlier| earlier.raster(&view)), view, inset, border, raster, densest }
+        let earlier = earlier.map(|earlier| earlier.raster(&view, task)).transpose()?;
+        Ok(Self { view, inset, border, raster, earlier, densest })
     }
 
     /// Whether each dot is one cell.
@@ -105,4 +109,17 @@ impl Scene {
             (_, false) => Dot::Dead,
         }
     }
+}
+
+/// Fails if a scene of so many dots would take over a quarter of the memory limit.
+pub fn check_fits(dots: usize, context: &Context) -> Result<()> {
+    const BYTES_PER_DOT: usize = 2 * size_of::<f64>();
+    let limit = context.options().memory_limit();
+    if dots * BYTES_PER_DOT > limit / 4 {
+        let (dots, limit) = (counted(dots, "dot"), byte_size(limit));
+        return Err(too_large!(
+            "a picture of {dots} is too large for {limit} of memory; give a smaller size"
+        ));
+    }
+    Ok(())
 }

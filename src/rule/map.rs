@@ -1,9 +1,14 @@
 //! MAP rules, which list the whole table in base 64.
 
+use base64::Engine;
+use base64::alphabet::STANDARD;
+use base64::engine::general_purpose::{GeneralPurpose, NO_PAD};
+
 use super::neighbourhood::Neighbourhood;
 use super::table::Table;
 
-const ALPHABET: &[u8; 64] = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+/// Each length leaves four bits over, which mean nothing.
+const BASE_64: GeneralPurpose = GeneralPurpose::new(&STANDARD, NO_PAD.with_decode_allow_trailing_bits(true));
 
 /// The cells that make up the number of an entry, highest bit first. Cells are numbered in reading
 /// order. The hexagonal order is not reading order: it is what Golly computes.
@@ -15,24 +20,18 @@ const CELL_ORDERS: [(Neighbourhood, &[usize]); 3] = [
 
 /// The table, the neighbourhood and the canonical spelling, given what follows `MAP`.
 pub fn parse(code: &str) -> Result<(Table, Neighbourhood, String), String> {
-    let digit = |c: u8| ALPHABET.iter().position(|&known| known == c);
-    let digits: Option<Vec<usize>> = code.trim_end_matches('=').bytes().map(digit).collect();
-    let mut digits = digits.ok_or("MAP takes only letters, digits, + and /")?;
-    let fits = |(_, order): &(Neighbourhood, &[usize])| (1usize << order.len()).div_ceil(6) == digits.len();
+    let code = code.trim_end_matches('=');
+    let fits = |(_, order): &(Neighbourhood, &[usize])| (1usize << order.len()).div_ceil(6) == code.len();
     let Some((neighbourhood, order)) = CELL_ORDERS.into_iter().find(fits) else {
-        return Err(format!("MAP takes 86, 22 or 6 characters, not {}", digits.len()));
+        return Err(format!("MAP takes 86, 22 or 6 characters, not {}", code.chars().count()));
     };
-    // Each length leaves four bits over, which mean nothing.
-    if let Some(last) = digits.last_mut() {
-        *last &= 0b110000;
-    }
+    let bytes = BASE_64.decode(code).map_err(|_| "MAP takes only letters, digits, + and /")?;
     let table = Table::from_fn(|cells| {
         let entry = order.iter().fold(0, |entry, cell| entry << 1 | cells >> (8 - cell) & 1);
-        digits[entry / 6] >> (5 - entry % 6) & 1 == 1
+        bytes[entry / 8] >> (7 - entry % 8) & 1 == 1
     });
-    let code: String = digits.iter().map(|&digit| char::from(ALPHABET[digit])).collect();
     // The long form is also how people spell rules that use fewer neighbours.
     let neighbourhood =
         if neighbourhood == Neighbourhood::Moore { Neighbourhood::of(&table) } else { neighbourhood };
-    Ok((table, neighbourhood, format!("MAP{code}")))
+    Ok((table, neighbourhood, format!("MAP{}", BASE_64.encode(bytes))))
 }

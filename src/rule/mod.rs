@@ -1,7 +1,7 @@
 //! Rules, the edges of bounded worlds, and how both are spelled.
 
+mod bounded_grid;
 mod counts;
-mod edges;
 mod map;
 mod neighbourhood;
 mod table;
@@ -9,14 +9,15 @@ mod table;
 mod tests;
 
 use std::fmt;
+use std::str::FromStr;
 use std::sync::{Arc, LazyLock, OnceLock};
 
+pub use bounded_grid::{BoundedGrid, MAX_SIDE, Topology};
 use counts::Problem;
-pub use edges::{Edges, MAX_SIDE, Surface};
 pub use neighbourhood::{LatticeSymmetry, Neighbourhood};
 pub use table::{CENTRE, MOORE, Table};
 
-use crate::error::{Error, Result, invalid};
+use crate::error::{Cause, Error, Result, invalid};
 use crate::geometry::Orientation;
 use crate::text::{quoted, strip_prefix_ignoring_case, suggestion};
 
@@ -81,13 +82,34 @@ static LIFE: LazyLock<Rule> = LazyLock::new(|| {
     Rule { table, neighbourhood: Neighbourhood::Moore, spelling: "B3/S23".into(), symmetries: Arc::default() }
 });
 
+/// Reads any notation or name that files use, without a grid's suffix.
+///
+/// ```
+/// let rule: lifeleap::Rule = "23/36".parse()?;
+/// assert_eq!((rule.to_string().as_str(), rule.common_name()), ("B36/S23", Some("HighLife")));
+/// # Ok::<(), lifeleap::Error>(())
+/// ```
+impl FromStr for Rule {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        match RuleString::parse(text)? {
+            RuleString { has_suffix: true, .. } => {
+                Err(invalid!("{} names a grid too; parse the part after `:` as one", quoted(text)))
+            }
+            RuleString { rule, .. } => Ok(rule),
+        }
+    }
+}
+
 impl Rule {
+    /// Conway's: B3/S23.
     pub fn life() -> Self {
         LIFE.clone()
     }
 
     /// The neighbourhoods whose middle cell is alive in the next generation.
-    pub fn table(&self) -> &Table {
+    pub(crate) fn table(&self) -> &Table {
         &self.table
     }
 
@@ -96,17 +118,23 @@ impl Rule {
         self.table == LIFE.table
     }
 
-    pub fn neighbourhood(&self) -> Neighbourhood {
+    pub(crate) fn neighbourhood(&self) -> Neighbourhood {
         self.neighbourhood
     }
 
     /// Whether patterns turned this way evolve as they did before.
-    pub fn is_symmetric_under(&self, orientation: Orientation) -> bool {
+    pub(crate) fn is_symmetric_under(&self, orientation: Orientation) -> bool {
         self.find_symmetries().of_square.contains(&orientation)
     }
 
+    /// Whether the images of a world on `grid`, which its twisted edges turn, evolve as the world does.
+    pub(crate) fn is_symmetric_on(&self, grid: &BoundedGrid) -> bool {
+        matches!(grid.topology, Topology::Plane | Topology::Torus { .. })
+            || grid.orientations().into_iter().all(|orientation| self.is_symmetric_under(orientation))
+    }
+
     /// The rotations and reflections of the rule's own lattice under which it is the same.
-    pub fn symmetries(&self) -> &[LatticeSymmetry] {
+    pub(crate) fn symmetries(&self) -> &[LatticeSymmetry] {
         &self.find_symmetries().of_lattice
     }
 
@@ -124,6 +152,7 @@ impl Rule {
         })
     }
 
+    /// Such as "HighLife", if it has one.
     pub fn common_name(&self) -> Option<&'static str> {
         NAMED_RULES.iter().find(|(_, spelling)| **spelling == *self.spelling).map(|&(name, _)| name)
     }
@@ -198,20 +227,17 @@ fn unsupported_family(text: &str) -> Option<&'static str> {
     })
 }
 
-fn unsupported(text: &str, family: &str) -> Error {
-    invalid!(
-        "{} is {family}; lifeleap cannot run it (`help rule` lists what it can), but Golly can",
-        quoted(text)
-    )
+fn unsupported(text: &str, family: &'static str) -> Error {
+    Cause::UnsupportedRule { text: text.into(), family }.into()
 }
 
 fn unknown(text: &str) -> Error {
-    let fallback = "spell one like B3/S23 (`help rule` has more); rule tables are not supported";
-    invalid!(
-        "{} is not a rule that lifeleap knows; {}",
-        quoted(text),
-        suggestion(text, NAMED_RULES.map(|(name, _)| name), fallback)
-    )
+    let hint = suggestion(
+        text,
+        NAMED_RULES.map(|(name, _)| name),
+        "spell one like B3/S23; rule tables are not supported",
+    );
+    Cause::UnknownRule { text: text.into(), hint }.into()
 }
 
 /// The states that a file may use, all but two of which only mark cells.
@@ -229,12 +255,12 @@ pub struct RuleString {
     pub states: States,
     /// Whether there was a suffix, even one such as `:T0,0` that leaves the world unbounded.
     pub has_suffix: bool,
-    pub edges: Option<Edges>,
+    pub grid: Option<BoundedGrid>,
 }
 
 impl RuleString {
     pub fn life() -> Self {
-        Self { rule: Rule::life(), states: States::Two, has_suffix: false, edges: None }
+        Self { rule: Rule::life(), states: States::Two, has_suffix: false, grid: None }
     }
 
     pub fn parse(text: &str) -> Result<Self> {
@@ -258,7 +284,7 @@ impl RuleString {
             rule,
             states,
             has_suffix: suffix.is_some(),
-            edges: suffix.map(|suffix| Edges::parse(&without_spaces(suffix))).transpose()?.flatten(),
+            grid: suffix.map(|suffix| BoundedGrid::parse(&without_spaces(suffix))).transpose()?.flatten(),
         })
     }
 }

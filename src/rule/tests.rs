@@ -2,7 +2,7 @@ use super::*;
 
 fn canonical(text: &str) -> String {
     let parsed = RuleString::parse(text).unwrap();
-    format!("{}{}", parsed.rule, parsed.edges.map(|edges| edges.to_string()).unwrap_or_default())
+    format!("{}{}", parsed.rule, parsed.grid.map(|edges| edges.to_string()).unwrap_or_default())
 }
 
 #[test]

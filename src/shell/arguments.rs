@@ -41,7 +41,7 @@ pub struct Random {
     #[arg(long, value_name = "S", value_parser = values::any_u64)]
     pub seed: Option<u64>,
     /// C2 and C4 turn; D2 mirrors left to right, D4 both ways; D8 does all [default: C1, none]
-    #[arg(long, value_name = "KIND", ignore_case = true, hide_possible_values = true)]
+    #[arg(long, value_name = "KIND", value_parser = values::symmetry(), ignore_case = true, hide_possible_values = true)]
     pub symmetry: Option<Symmetry>,
 }
 
@@ -182,7 +182,7 @@ pub struct Area {
 }
 
 #[derive(Debug, Args)]
-pub struct Placement {
+pub struct PlaceArguments {
     /// A built-in name, a file, an apgcode or RLE text
     pub pattern: String,
     #[command(flatten)]

@@ -8,13 +8,13 @@ use std::time::{Duration, Instant, SystemTime};
 use super::parser::Parser;
 use super::words;
 use crate::budget::Budget;
-use crate::engine::Config;
-use crate::format::{self, About, Format};
+use crate::engine::Options;
+use crate::format::{self, Format, Metadata};
 use crate::number::{parse_byte_size, parse_integer, typeable};
 use crate::rule::RuleString;
 use crate::task::Task;
-use crate::world::Universe;
-use crate::world::testing::{Dice, config};
+use crate::testing::{Dice, options};
+use crate::world::Context;
 
 const USUAL_INPUTS: u64 = 3000;
 
@@ -118,27 +118,25 @@ fn rules() {
         let again = RuleString::parse(&format!(
             "{}{}",
             parsed.rule,
-            parsed.edges.map(|edges| edges.to_string()).unwrap_or_default()
+            parsed.grid.map(|edges| edges.to_string()).unwrap_or_default()
         ))
         .unwrap();
-        assert_eq!((again.rule.table(), again.edges), (parsed.rule.table(), parsed.edges));
+        assert_eq!((again.rule.table(), again.grid), (parsed.rule.table(), parsed.grid));
         true
     });
 }
 
 #[test]
 fn patterns() {
-    let (universe, task) =
-        (Universe::new(Config { budget: Budget::new(16 << 20), ..config() }).unwrap(), Task::default());
-    fuzz("patterns", files("variants", ""), |mut input| {
-        let Ok(world) =
-            format::read(&universe, &mut input, None, None, &task).and_then(|pattern| pattern.world())
-        else {
+    let (context, task) =
+        (Context::new(Options { budget: Budget::new(16 << 20), ..options() }).unwrap(), Task::default());
+    fuzz("patterns", files("variants", ""), |input| {
+        let Ok(world) = context.read(input, &task) else {
             return false;
         };
         let mut saved = Vec::new();
-        Format::Macrocell.write(&world, &About::default(), &mut saved, &task).unwrap();
-        assert!(format::read(&universe, &mut &*saved, None, None, &task).unwrap().cells.has_cells_of(&world));
+        Format::Macrocell.write(&world, &Metadata::default(), &mut saved, &task).unwrap();
+        assert!(context.read(saved, &task).unwrap().has_cells_of(&world, &Task::new()).unwrap());
         true
     });
 }

@@ -4,8 +4,8 @@ use clap::Parser;
 use num_bigint::{BigInt, BigUint};
 
 use super::arguments::{
-    Area, Axis, Checkpoint, Export, Limit, Load, Place, Placement, Play, Plot, Random, Save, SearchArguments,
-    Switch, Track, Turn, UntilArguments, View,
+    Area, Axis, Checkpoint, Export, Limit, Load, Place, PlaceArguments, Play, Plot, Random, Save,
+    SearchArguments, Switch, Track, Turn, UntilArguments, View,
 };
 use super::values::{self, Extent};
 use crate::number::{parse_count, parse_integer};
@@ -188,7 +188,7 @@ pub enum Command {
     },
     /// Add a pattern, with its top-left corner at X Y
     #[command(after_help = "Examples:\n  place glider 20 20\n  place lwss -40 0 --flip x --phase 2")]
-    Place(Placement),
+    Place(PlaceArguments),
     /// Remove the cells in a rectangle
     #[command(after_help = "Example:\n  erase -10 -10 20x20")]
     Erase(Area),

@@ -3,15 +3,13 @@
 use std::collections::BTreeSet;
 use std::time::Duration;
 
-use clap::ValueEnum;
-
 use super::session::Session;
 use super::tests::{converse, session};
 use crate::budget::Budget;
-use crate::engine::naive::{Cell, Grid};
-use crate::engine::{Algorithm, Config};
-use crate::rule::{Edges, Surface};
-use crate::world::testing::{Dice, assert_agree, config, grid_of};
+use crate::engine::{Algorithm, Options};
+use crate::rule::{BoundedGrid, Topology};
+use crate::testing::naive::{Cell, Grid};
+use crate::testing::{Dice, assert_agree, grid_of, options};
 
 /// The start of a run, its generation, and the present generation.
 #[derive(Clone)]
@@ -81,11 +79,11 @@ fn any_edit(dice: &mut Dice, now: &Grid) -> (String, Grid) {
             .unwrap(),
         _ if side > 20 => ("world infinite".into(), Grid { edges: None, ..now.clone() }),
         _ => {
-            let (flag, surface) = dice.pick(&[("", Surface::Plane), ("--wrap", Surface::TORUS)]);
+            let (flag, topology) = dice.pick(&[("", Topology::Plane), ("--wrap", Topology::TORUS)]);
             let (width, height) = (side + 24, 41);
             let fits =
                 |cell: &Cell| (-(width / 2)..width - width / 2).contains(&cell.0) && cell.1.abs() <= 20;
-            let edges = Some(Edges { surface, width, height });
+            let edges = Some(BoundedGrid { topology, width, height });
             (
                 format!("world {width}x{height} --force {flag}"),
                 Grid { edges, ..with(now.cells.iter().copied().filter(fits).collect()) },
@@ -97,12 +95,12 @@ fn any_edit(dice: &mut Dice, now: &Grid) -> (String, Grid) {
 fn check_sequence(seed: u64) {
     let mut dice = Dice::new(seed);
     let mut session =
-        session(Config { budget: Budget::tiny(48 << 10), threads: dice.pick(&[1, 3]), ..config() });
+        session(Options { budget: Budget::tiny(48 << 10), threads: dice.pick(&[1, 3]), ..options() });
     let empty = grid_of(&session.timeline.now.world);
     let mut state = State { start: empty.clone(), started: 0, now: empty, generation: 0 };
     let (mut undo, mut marked): (Vec<State>, Option<State>) = (Vec::new(), None);
     for turn in 0..150 {
-        let (before, moment) = (state.clone(), session.timeline.now.command.clone());
+        let (before, snapshot) = (state.clone(), session.timeline.now.command.clone());
         let choice = dice.below(20);
         let (edit, edited) = any_edit(&mut dice, &state.now);
         let line = match choice {
@@ -112,7 +110,7 @@ fn check_sequence(seed: u64) {
             10 | 11 => "undo".into(),
             12 => "mark here".into(),
             13 => "recall here".into(),
-            14 => format!("set engine {}", dice.pick(Algorithm::value_variants()).name()),
+            14 => format!("set engine {}", dice.pick(&Algorithm::ALL).name()),
             _ => edit,
         };
         let succeeded = run(&mut session, &line, (choice < 3).then(|| dice.below(600)));
@@ -120,7 +118,7 @@ fn check_sequence(seed: u64) {
         let generation = u64::try_from(world.generation()).unwrap();
         // A step that is cut short is recorded too, if it had started. Each has its own spelling.
         let is_recorded = if choice <= 7 {
-            session.timeline.now.command != moment
+            session.timeline.now.command != snapshot
         } else {
             succeeded && !matches!(choice, 10..=12 | 14)
         };
@@ -141,7 +139,7 @@ fn check_sequence(seed: u64) {
         undo.extend(is_recorded.then_some(before));
         assert_agree(world, &state.now, &format!("seed {seed}, turn {turn}: {line}"));
         assert_eq!(
-            (generation, world.rule(), world.edges()),
+            (generation, world.rule(), world.grid()),
             (state.generation, &state.now.rule, state.now.edges.as_ref()),
             "seed {seed}, turn {turn}"
         );

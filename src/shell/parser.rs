@@ -113,7 +113,7 @@ fn explain(error: &clap::Error, command: &clap::Command, words: &[String]) -> Er
     if let Some(cause) = error.source().and_then(|cause| cause.downcast_ref::<Error>()) {
         return cause.clone();
     }
-    let context = |kind: ContextKind| {
+    let this = |kind: ContextKind| {
         error
             .get(kind)
             .map(ToString::to_string)
@@ -121,20 +121,20 @@ fn explain(error: &clap::Error, command: &clap::Command, words: &[String]) -> Er
             .replace(['<', '>', '[', ']'], "")
             .replace("...", "")
     };
-    let (argument, value) = (context(ContextKind::InvalidArg), context(ContextKind::InvalidValue));
+    let (argument, value) = (this(ContextKind::InvalidArg), this(ContextKind::InvalidValue));
     match error.kind() {
         ErrorKind::MissingRequiredArgument => invalid!("`{name}` needs {argument}; {usage}"),
         ErrorKind::InvalidValue if value.is_empty() => invalid!("{argument} needs its value; {usage}"),
         ErrorKind::InvalidValue => invalid!(
             "{} is not a choice for {argument}; give one of {}",
             quoted(&value),
-            context(ContextKind::ValidValue)
+            this(ContextKind::ValidValue)
         ),
-        ErrorKind::ArgumentConflict if argument == context(ContextKind::PriorArg) => {
+        ErrorKind::ArgumentConflict if argument == this(ContextKind::PriorArg) => {
             invalid!("{argument} is given twice")
         }
         ErrorKind::ArgumentConflict => {
-            invalid!("{argument} and {} cannot be used together", context(ContextKind::PriorArg))
+            invalid!("{argument} and {} cannot be used together", this(ContextKind::PriorArg))
         }
         _ => invalid!("`{name}` did not expect {}; {usage}", quoted(&argument)),
     }

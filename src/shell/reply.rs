@@ -4,7 +4,7 @@ use std::fmt::Display;
 
 use serde_json::{Map, Value, json};
 
-use crate::error::{Error, ErrorKind};
+use crate::error::Error;
 use crate::geometry::Rect;
 use crate::world::World;
 
@@ -89,7 +89,7 @@ impl Reply {
     }
 
     pub fn was_interrupted(&self) -> bool {
-        self.failure.as_ref().is_some_and(|error| error.kind() == ErrorKind::Interrupted)
+        self.failure.as_ref().is_some_and(Error::is_interrupted)
     }
 
     /// One object on one line.

@@ -1,39 +1,41 @@
 //! The shell's state, and the path of a line from text to reply.
 
+use std::io::ErrorKind;
 use std::ops::ControlFlow;
 use std::path::PathBuf;
-use std::sync::{Arc, Weak};
+use std::sync::Weak;
 use std::time::Duration;
 
 use ahash::AHashMap;
 
-use super::commands::{Context, parse_yes_or_no};
+use super::commands::{Invocation, parse_yes_or_no};
 use super::grammar::Command;
 use super::host::Host;
 use super::parser::Parser;
 use super::reply::Reply;
 use super::timeline::{Run, Timeline};
 use super::words;
-use crate::engine::Config;
-use crate::error::{Error, Result};
+use crate::error::{Cause, Error, Result};
 use crate::format::Header;
 use crate::format::post::gives_rule;
-use crate::render::{ASCII, Look, Medium, THEMES};
+use crate::number::byte_size;
+use crate::render::{ASCII, Look, THEMES, TextMode};
 use crate::task::Task;
 use crate::text::{printable, quoted};
-use crate::world::Universe;
+use crate::world::Context;
+use crate::world::Options;
 
-/// Past this share of the memory, kept worlds crowd out what the engine has learned.
-const MAX_HELD_SHARE: f64 = 0.4;
+/// Past this part of the memory, kept worlds crowd out what the engine has learned.
+const MAX_HELD_FRACTION: f64 = 0.4;
 
 /// How replies are written.
 #[derive(Clone, Copy, Debug)]
 pub struct Output {
     pub json: bool,
     /// Of standard output.
-    pub medium: Medium,
+    pub mode: TextMode,
     /// Of standard error.
-    pub alerts: Medium,
+    pub alerts: TextMode,
 }
 
 /// Why the rest of a line was not run.
@@ -52,11 +54,11 @@ pub struct AfterPaste {
 }
 
 pub struct Session {
-    pub universe: Universe,
+    pub context: Context,
     pub timeline: Timeline,
     pub look: Look,
     pub output: Output,
-    pub task: Arc<Task>,
+    pub task: Task,
     pub parser: Parser,
     pub last_step_time: Option<Duration>,
     /// Files that hold checkpoints, each with the run that made them.
@@ -68,12 +70,12 @@ pub struct Session {
 }
 
 impl Session {
-    pub fn new(config: Config, output: Output, task: Arc<Task>) -> Result<Self> {
-        let universe = Universe::new(config)?;
+    pub fn new(options: Options, output: Output, task: Task) -> Result<Self> {
+        let context = Context::new(options)?;
         Ok(Self {
-            timeline: Timeline::new(universe.empty()),
-            universe,
-            look: Self::default_look(output.medium),
+            timeline: Timeline::new(context.empty()),
+            context,
+            look: Self::default_look(output.mode),
             output,
             task,
             parser: Parser::new(),
@@ -84,8 +86,8 @@ impl Session {
         })
     }
 
-    pub fn default_look(medium: Medium) -> Look {
-        Look::new(if medium.unicode { THEMES[0] } else { &ASCII })
+    pub fn default_look(mode: TextMode) -> Look {
+        Look::new(if mode.unicode { THEMES[0] } else { &ASCII })
     }
 
     /// Runs each command of `line`, and writes its reply.
@@ -147,16 +149,16 @@ impl Session {
             Err(error) => return self.fail(error, host),
         };
         let typed = words.iter().map(|word| words::quote(word)).collect::<Vec<_>>().join(" ");
-        let (task, collections) = (self.task.clone(), self.universe.statistics().collections);
+        let (task, collections) = (self.task.clone(), self.context.statistics().collections);
         task.restart_progress();
         host.show_progress(Some(&name));
-        let reply = task.check().and_then(|()| Context::new(self, host, &task, &typed).run(&command));
+        let reply = task.check().and_then(|()| Invocation::new(self, host, &task, &typed).run(&command));
         host.show_progress(None);
-        let statistics = self.universe.statistics();
-        if statistics.collections > collections && statistics.held_share > MAX_HELD_SHARE {
+        let statistics = self.context.statistics();
+        if statistics.collections > collections && statistics.held_fraction > MAX_HELD_FRACTION {
             self.timeline.give_way();
         }
-        self.deliver(Some(&name), &reply.unwrap_or_else(Reply::from), host)?;
+        self.deliver(Some(&name), reply.unwrap_or_else(Reply::from), host)?;
         if matches!(command, Command::Quit) {
             ControlFlow::Break(Stop::Quit)
         } else {
@@ -166,7 +168,7 @@ impl Session {
 
     /// Reports an error that belongs to no command.
     pub fn fail(&self, error: Error, host: &mut dyn Host) -> ControlFlow<Stop> {
-        self.deliver(None, &error.into(), host)
+        self.deliver(None, error.into(), host)
     }
 
     pub fn warn(&self, host: &mut dyn Host, message: &str) {
@@ -174,11 +176,30 @@ impl Session {
         host.alert(&alerts.warning(alerts.fitted(&printable(message))));
     }
 
-    fn deliver(&self, command: Option<&str>, reply: &Reply, host: &mut dyn Host) -> ControlFlow<Stop> {
-        let Output { json, medium, alerts } = self.output;
-        let printed = host.print(&if json { reply.to_json(command) } else { medium.fitted(&reply.text) });
+    /// Adds the way out that only the shell has.
+    fn with_advice(&self, error: Error) -> Error {
+        match error.reason() {
+            Cause::OutOfMemory => {
+                let limit = self.context.options().memory_limit();
+                let more = limit.saturating_mul(4).div_ceil(1 << 20);
+                error.and(format_args!(
+                    "raise it from {} with `set memory {more}M` or --memory",
+                    byte_size(limit)
+                ))
+            }
+            Cause::UnknownExtension(_) => error.and("--format chooses one, and `export` writes pictures"),
+            _ => error,
+        }
+    }
+
+    fn deliver(&self, command: Option<&str>, mut reply: Reply, host: &mut dyn Host) -> ControlFlow<Stop> {
+        reply.failure = reply.failure.map(|error| self.with_advice(error));
+        let Output { json, mode, alerts } = self.output;
+        let printed = host.print(&if json { reply.to_json(command) } else { mode.fitted(&reply.text) });
         match (&reply.failure, &printed) {
-            (Some(error), _) | (_, Err(error)) if error.is_closed_pipe() => ControlFlow::Break(Stop::Quit),
+            (_, Err(error)) if matches!(error.reason(), Cause::Io { kind: ErrorKind::BrokenPipe, .. }) => {
+                ControlFlow::Break(Stop::Quit)
+            }
             _ if reply.was_interrupted() => {
                 if reply.text.is_empty() {
                     host.alert("Stopped; the world is as it was.");

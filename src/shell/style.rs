@@ -4,9 +4,9 @@ use std::fmt::Display;
 
 use anstyle::{AnsiColor, Style};
 
-use crate::render::Medium;
+use crate::render::TextMode;
 
-impl Medium {
+impl TextMode {
     fn styled(self, style: Style, text: impl Display) -> String {
         if self.colour { format!("{style}{text}{style:#}") } else { text.to_string() }
     }

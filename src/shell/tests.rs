@@ -2,14 +2,13 @@
 
 use std::collections::VecDeque;
 use std::io::Read;
-use std::sync::Arc;
 
 use super::host::Host;
 use super::session::{Output, Session};
-use crate::engine::Config;
+use crate::engine::Options;
 use crate::error::{Result, invalid};
-use crate::render::Medium;
-use crate::world::testing::config;
+use crate::render::TextMode;
+use crate::testing::options;
 
 /// Writes down both streams, and each line that is read.
 #[derive(Default)]
@@ -63,9 +62,9 @@ impl Host for Recorder {
     }
 }
 
-pub fn session(config: Config) -> Session {
-    let medium = Medium { colour: false, unicode: true };
-    Session::new(config, Output { json: false, medium, alerts: medium }, Arc::default()).unwrap()
+pub fn session(options: Options) -> Session {
+    let mode = TextMode { colour: false, unicode: true };
+    Session::new(options, Output { json: false, mode, alerts: mode }, Default::default()).unwrap()
 }
 
 /// Runs each line, going on after errors as the prompt does.
@@ -82,7 +81,7 @@ fn transcripts() {
     let filters = vec![(r"(?m)^(Engine|Memory|Cache|Last step)  +.*$", "$1 [varies]")];
     insta::with_settings!({ filters => filters, snapshot_path => "../../tests/transcripts", prepend_module_to_snapshot => false }, {
         insta::glob!("../../tests/transcripts", "*.txt", |path| {
-            insta::assert_snapshot!(converse(&mut session(config()), &std::fs::read_to_string(path).unwrap()));
+            insta::assert_snapshot!(converse(&mut session(options()), &std::fs::read_to_string(path).unwrap()));
         });
     });
 }
@@ -91,7 +90,7 @@ fn transcripts() {
 #[test]
 fn the_tour_is_true() {
     let path = concat!(env!("CARGO_MANIFEST_DIR"), "/docs/tour.md");
-    let (tour, mut session) = (std::fs::read_to_string(path).unwrap(), session(config()));
+    let (tour, mut session) = (std::fs::read_to_string(path).unwrap(), session(options()));
     let mut replayed = tour.clone();
     for block in tour.split("```console\n").skip(1).filter_map(|rest| rest.split("```").next()) {
         let script: String = block
@@ -110,7 +109,7 @@ fn the_tour_is_true() {
 
 #[test]
 fn old_undo_steps_give_way_to_the_memory_limit_but_marks_do_not() {
-    let mut session = session(Config { budget: crate::budget::Budget::tiny(400 << 10), ..config() });
+    let mut session = session(Options { budget: crate::budget::Budget::tiny(400 << 10), ..options() });
     let start = converse(&mut session, "random 300 --seed 1; step 3; mark kept");
     let steps = converse(&mut session, &"step 5\n".repeat(60));
     assert!(!steps.contains("error") && steps.contains("Generation 303:"), "{steps}");

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use num_bigint::BigUint;
 
 use crate::error::{Result, invalid};
-use crate::format::About;
+use crate::format::Metadata;
 use crate::number::brief;
 use crate::world::{Soup, World};
 
@@ -16,7 +16,7 @@ const MAX_UNDO_STEPS: usize = 10_000;
 /// A stretch of time with no outside change.
 pub struct Run {
     pub start: World,
-    pub about: Arc<About>,
+    pub metadata: Arc<Metadata>,
     /// The soup that `start` is, if it is one.
     pub soup: Option<Soup>,
     /// The file that the pattern came from, which a checkpoint may replace.
@@ -24,18 +24,18 @@ pub struct Run {
 }
 
 impl Run {
-    pub fn new(start: World, about: About) -> Self {
-        Self { start, about: Arc::new(about), soup: None, file: None }
+    pub fn new(start: World, metadata: Metadata) -> Self {
+        Self { start, metadata: Arc::new(metadata), soup: None, file: None }
     }
 
     /// The run that an edit starts. It keeps the pattern's name and comments.
     pub fn edited(&self, start: World) -> Self {
-        Self { start, about: self.about.clone(), soup: None, file: None }
+        Self { start, metadata: self.metadata.clone(), soup: None, file: None }
     }
 }
 
 #[derive(Clone)]
-pub struct Moment {
+pub struct Snapshot {
     pub world: World,
     pub run: Arc<Run>,
     /// The command that led here.
@@ -43,26 +43,26 @@ pub struct Moment {
 }
 
 pub struct Timeline {
-    pub now: Moment,
-    pub undo: VecDeque<Moment>,
-    pub redo: Vec<Moment>,
-    pub marks: BTreeMap<String, Moment>,
+    pub now: Snapshot,
+    pub undo: VecDeque<Snapshot>,
+    pub redo: Vec<Snapshot>,
+    pub marks: BTreeMap<String, Snapshot>,
     /// Whether any undo step has given way.
     has_forgotten: bool,
 }
 
 impl Timeline {
     pub fn new(world: World) -> Self {
-        let now = Moment {
-            run: Arc::new(Run::new(world.clone(), About::default())),
+        let now = Snapshot {
+            run: Arc::new(Run::new(world.clone(), Metadata::default())),
             world,
             command: "(start)".into(),
         };
         Self { now, undo: VecDeque::new(), redo: Vec::new(), marks: BTreeMap::new(), has_forgotten: false }
     }
 
-    pub fn record(&mut self, moment: Moment) {
-        self.undo.push_back(std::mem::replace(&mut self.now, moment));
+    pub fn record(&mut self, snapshot: Snapshot) {
+        self.undo.push_back(std::mem::replace(&mut self.now, snapshot));
         self.redo.clear();
         if self.undo.len() > MAX_UNDO_STEPS {
             self.undo.pop_front();
@@ -93,7 +93,8 @@ impl Timeline {
             return Err(self.too_early());
         }
         let moments = self.undo.iter().chain(&self.redo).chain(self.marks.values()).chain([&self.now]);
-        let worlds = moments.filter(|moment| Arc::ptr_eq(&moment.run, run)).map(|moment| &moment.world);
+        let worlds =
+            moments.filter(|snapshot| Arc::ptr_eq(&snapshot.run, run)).map(|snapshot| &snapshot.world);
         Ok(worlds
             .filter(|world| world.generation() <= generation)
             .max_by_key(|world| world.generation())

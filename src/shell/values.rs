@@ -7,13 +7,13 @@ use num_bigint::BigUint;
 use num_traits::ToPrimitive;
 
 use crate::budget::{Budget, MIN_LIMIT};
-use crate::engine::MAX_THREADS;
 use crate::error::{Result, invalid};
 use crate::format::Format;
 use crate::geometry::Size;
 use crate::number::{byte_size, grouped, parse_byte_size, parse_count, parse_in_range};
 use crate::rule::MAX_SIDE;
 use crate::text::quoted;
+use crate::world::{Algorithm, MAX_THREADS, Symmetry};
 
 /// The longest side of a picture, in characters and in pixels.
 pub const MAX_TEXT_SIDE: usize = 2_000;
@@ -111,11 +111,23 @@ pub fn duration(text: &str) -> Result<Duration> {
 }
 
 pub fn format() -> impl TypedValueParser<Value = Format> {
-    let named = |name: String| {
-        Format::NAMES
-            .iter()
-            .find(|(known, _)| known.eq_ignore_ascii_case(&name))
-            .map_or(Format::Rle, |entry| entry.1)
+    one_of(Format::NAMES)
+}
+
+pub fn symmetry() -> impl TypedValueParser<Value = Symmetry> {
+    one_of(Symmetry::NAMES)
+}
+
+pub fn algorithm() -> impl TypedValueParser<Value = Algorithm> {
+    one_of(Algorithm::ALL.map(|algorithm| (algorithm.name(), algorithm)))
+}
+
+/// Clap has checked the name by the time that it is looked up.
+fn one_of<T: Copy + Send + Sync + 'static, const N: usize>(
+    choices: [(&'static str, T); N],
+) -> impl TypedValueParser<Value = T> {
+    let named = move |name: String| {
+        choices.iter().find(|(known, _)| known.eq_ignore_ascii_case(&name)).unwrap_or(&choices[0]).1
     };
-    PossibleValuesParser::new(Format::NAMES.map(|(name, _)| name)).map(named)
+    PossibleValuesParser::new(choices.map(|(name, _)| name)).map(named)
 }

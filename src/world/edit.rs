@@ -1,97 +1,185 @@
 //! Making a world from another. Every edit works on the tree, so its cost does not depend on the cells.
 
-use super::World;
-use crate::engine::{unfold, wrap};
-use crate::error::{Result, invalid};
+use num_bigint::BigInt;
+
+use super::state::World;
+use crate::error::{Cause, Result, too_large};
 use crate::geometry::{Orientation, Point, Rect};
-use crate::number::{MAX_EXPONENT, grouped};
-use crate::rule::{Edges, Surface};
-use crate::tree::{Combination, MAX_LEVEL, Tree};
+use crate::number::{brief, grouped};
+use crate::quadtree::Combination;
+use crate::rule::{BoundedGrid, Topology};
+use crate::task::Task;
 
 /// The most copies of a world that cells may cover and still be wrapped into it.
 const MAX_WRAPS: usize = 10_000;
 
+/// On a bounded grid, cells that an edit puts past a joined edge wrap, and cells past a wall are an error.
 impl World {
-    pub(crate) fn is_alive_at(&self, place: &Point) -> bool {
-        self.inspect(|store, tree| store.is_alive(tree, place))
-    }
-
-    /// The first live cell in reading order.
-    pub(crate) fn first_cell(&self) -> Result<Option<Point>> {
-        let Some(bounds) = self.bounds() else { return Ok(None) };
-        Ok(self.cropped(&Rect::new(bounds.corner(), bounds.width.clone(), 1u8))?.bounds().map(Rect::corner))
+    /// Turns one cell on or off. Fails if it is outside a bounded grid.
+    ///
+    /// ```
+    /// let mut world = lifeleap::World::named("block")?;
+    /// world.set_cell(100, -3, true)?;
+    /// assert!(world.is_alive(100, -3));
+    /// # Ok::<(), lifeleap::Error>(())
+    /// ```
+    pub fn set_cell(&mut self, x: impl Into<BigInt>, y: impl Into<BigInt>, alive: bool) -> Result<()> {
+        let place = Point::new(x, y);
+        self.check_inside(&place)?;
+        let combination = if alive { Combination::Union } else { Combination::Difference };
+        *self = self.painted(&Rect::new(place, 1u8, 1u8), combination, &Task::new())?;
+        Ok(())
     }
 
     /// The cells within `area`.
-    pub(crate) fn cropped(&self, area: &Rect) -> Result<World> {
-        self.derive(|store, tree| store.crop(tree, area))
+    pub fn cropped(&self, area: &Rect, task: &Task) -> Result<World> {
+        self.derive(task, |editor, tree| editor.crop(tree, area))
     }
 
-    /// With every cell of `area` brought to life, removed or toggled.
-    pub(crate) fn painted(&self, area: &Rect, combination: Combination) -> Result<World> {
-        self.derive(|store, tree| {
-            let solid = store.solid(area)?;
-            store.combine(tree, combination, solid)
+    /// The cells outside `area`.
+    pub fn erased(&self, area: &Rect, task: &Task) -> Result<World> {
+        self.combined(Combination::Difference, &self.cropped(area, task)?, task)
+    }
+
+    /// With no cells, and all else the same.
+    #[must_use]
+    pub fn cleared(&self) -> World {
+        World { cells: self.context.empty().cells, ..self.clone() }
+    }
+
+    /// Combined with the cells of `other`, which may be of any rule and context.
+    ///
+    /// ```
+    /// use lifeleap::{Combination, Task, World};
+    ///
+    /// let (blinker, task) = (World::named("blinker")?, Task::new());
+    /// let stator = blinker.combined(Combination::Intersection, &blinker.after(1u8, &task)?, &task)?;
+    /// assert_eq!(stator.cells(&task)?, [lifeleap::Point::new(0, 0)]);
+    /// # Ok::<(), lifeleap::Error>(())
+    /// ```
+    pub fn combined(&self, combination: Combination, other: &World, task: &Task) -> Result<World> {
+        let other = self.imported(&other.wrapped(self.grid(), task)?, task)?;
+        self.derive(task, |editor, tree| editor.combine(tree, combination, editor.tree(&other)))
+    }
+
+    /// With the cells of `piece` added: laid in `orientation`, and with the top-left corner of their
+    /// bounds at `corner`.
+    pub fn with_placed(
+        &self,
+        piece: &World,
+        orientation: Orientation,
+        corner: &Point,
+        task: &Task,
+    ) -> Result<World> {
+        self.combined(Combination::Union, &piece.placed(orientation, corner, task)?, task)
+    }
+
+    /// With every cell moved by `offset`.
+    pub fn moved(&self, offset: &Point, task: &Task) -> Result<World> {
+        self.shifted(offset, task)?.wrapped(self.grid(), task)
+    }
+
+    /// Rotated or mirrored about the centre of its bounds.
+    pub fn oriented(&self, orientation: Orientation, task: &Task) -> Result<World> {
+        let Some(bounds) = self.bounds() else { return Ok(self.clone()) };
+        let Rect { width, height, .. } = orientation.apply_to_rect(bounds, bounds);
+        self.placed(orientation, &Rect::around(&bounds.centre(), width, height).corner(), task)?
+            .wrapped(self.grid(), task)
+    }
+}
+
+impl World {
+    /// Fails if `place` is outside a bounded grid.
+    pub(crate) fn check_inside(&self, place: &Point) -> Result<()> {
+        let Some(grid) = self.grid().filter(|grid| !grid.contains(&Rect::new(place.clone(), 1u8, 1u8)))
+        else {
+            return Ok(());
+        };
+        let [x, y] = [&place.x, &place.y].map(brief);
+        Err(Cause::OutsideGrid(format!(
+            "({x}, {y}) is outside the {}, which has {}",
+            grid.describe(),
+            grid.ranges()
+        ))
+        .into())
+    }
+
+    /// The first live cell in reading order.
+    pub(crate) fn first_cell(&self, task: &Task) -> Result<Option<Point>> {
+        let Some(bounds) = self.bounds() else { return Ok(None) };
+        Ok(self
+            .cropped(&Rect::new(bounds.corner(), bounds.width.clone(), 1u8), task)?
+            .bounds()
+            .map(Rect::corner))
+    }
+
+    /// Combined with every cell of `area`, which lies within the grid.
+    pub(crate) fn painted(&self, area: &Rect, combination: Combination, task: &Task) -> Result<World> {
+        self.derive(task, |editor, tree| {
+            let solid = editor.solid(area)?;
+            editor.combine(tree, combination, solid)
         })
-    }
-
-    /// Combined with the cells of `other`, which shares this universe and lies within these edges.
-    pub(crate) fn combined(&self, combination: Combination, other: &World) -> Result<World> {
-        self.derive(|store, tree| store.combine(tree, combination, store.tree(&other.cells.root)))
     }
 
     /// On an unbounded plane, where cells can be moved freely.
     pub(crate) fn unbounded(&self) -> World {
-        World { edges: None, ..self.clone() }
+        World { grid: None, ..self.clone() }
     }
 
     /// Unbounded, and turned along with `frame`, whose top-left corner then goes to `corner`.
-    pub(crate) fn turned(&self, frame: &Rect, orientation: Orientation, corner: &Point) -> Result<World> {
-        let turned = self.unbounded().derive(|store, tree| store.turn(tree, frame, orientation, corner))?;
-        if turned.inspect(|_, tree: Tree| tree.level > MAX_LEVEL) {
-            return Err(invalid!("that is too far out: places stop a little past 10^{MAX_EXPONENT}"));
-        }
-        Ok(turned)
+    pub(crate) fn turned(
+        &self,
+        frame: &Rect,
+        orientation: Orientation,
+        corner: &Point,
+        task: &Task,
+    ) -> Result<World> {
+        self.unbounded().derive(task, |editor, tree| editor.turn(tree, frame, orientation, corner))
     }
 
     /// Unbounded, and turned so that the top-left corner of its bounds is at `corner`.
-    pub(crate) fn placed(&self, orientation: Orientation, corner: &Point) -> Result<World> {
-        self.bounds().map_or_else(|| Ok(self.unbounded()), |bounds| self.turned(bounds, orientation, corner))
+    pub(crate) fn placed(&self, orientation: Orientation, corner: &Point, task: &Task) -> Result<World> {
+        self.bounds()
+            .map_or_else(|| Ok(self.unbounded()), |bounds| self.turned(bounds, orientation, corner, task))
     }
 
     /// Unbounded, and moved by `offset`.
-    pub(crate) fn shifted(&self, offset: &Point) -> Result<World> {
-        self.turned(&Rect::new(Point::default(), 1u8, 1u8), Orientation::IDENTITY, offset)
+    pub(crate) fn shifted(&self, offset: &Point, task: &Task) -> Result<World> {
+        self.unbounded().derive(task, |editor, tree| editor.shift(tree, offset))
     }
 
     /// Unbounded, with its bounds centred on the origin.
-    pub(crate) fn centred(&self) -> Result<World> {
-        self.shifted(&self.bounds().map(|bounds| bounds.centre().to(&Point::default())).unwrap_or_default())
+    pub(crate) fn centred(&self, task: &Task) -> Result<World> {
+        self.shifted(
+            &self.bounds().map(|bounds| bounds.centre().to(&Point::default())).unwrap_or_default(),
+            task,
+        )
     }
 
     /// Unbounded, with all that is seen within `view` across the joined edges.
-    pub(crate) fn unfolded(&self, view: &Rect) -> Result<World> {
-        let Some(edges) = self.edges().filter(|edges| edges.surface != Surface::Plane) else {
+    pub(crate) fn unfolded(&self, view: &Rect, task: &Task) -> Result<World> {
+        let Some(grid) = self.grid().filter(|grid| grid.topology != Topology::Plane) else {
             return Ok(self.unbounded());
         };
-        self.unbounded().derive(|store, tree| unfold(store, tree, edges, view))
+        self.unbounded().derive(task, |editor, tree| editor.unfold(tree, grid, view))
     }
 
-    /// Within `edges`. Cells past an edge that is joined to another wrap; cells past a wall are an error.
-    pub(crate) fn wrapped(&self, edges: Option<&Edges>) -> Result<World> {
-        let joined = edges.filter(|edges| edges.surface != Surface::Plane);
-        let Some((edges, bounds)) =
-            joined.zip(self.bounds()).filter(|(edges, bounds)| !edges.contains(bounds))
+    /// Within `grid`. Cells past an edge that is joined to another wrap; cells past a wall are an error.
+    pub(crate) fn wrapped(&self, grid: Option<&BoundedGrid>, task: &Task) -> Result<World> {
+        let joined = grid.filter(|grid| grid.topology != Topology::Plane);
+        let Some((grid, bounds)) = joined
+            .and_then(|grid| Some((grid, self.bounds()?)))
+            .filter(|(grid, bounds)| !grid.contains(bounds))
         else {
-            return self.clone().with_edges(edges.copied());
+            return self.clone().with_grid(grid.copied());
         };
-        if edges.images(bounds).nth(MAX_WRAPS).is_some() {
-            return Err(invalid!(
+        if grid.images(bounds).nth(MAX_WRAPS).is_some() {
+            return Err(too_large!(
                 "that would cover the {} more than {} times; crop it first",
-                edges.describe(),
+                grid.describe(),
                 grouped(MAX_WRAPS)
             ));
         }
-        self.derive(|store, tree| wrap(store, tree, edges))?.with_edges(Some(*edges))
+        self.derive(task, |editor, tree| editor.wrap(tree, grid))?.with_grid(Some(*grid))
     }
 }

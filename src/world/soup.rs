@@ -2,17 +2,19 @@
 
 use std::fmt;
 
+use num_bigint::BigUint;
 use num_traits::ToPrimitive;
 use rand_chacha::ChaCha8Rng;
 use rand_chacha::rand_core::{Rng, SeedableRng};
 
-use super::{Universe, World};
-use crate::error::{Result, invalid};
-use crate::geometry::{Orientation, Point, Rect, Size};
+use super::state::{Context, World};
+use crate::error::{Result, invalid, too_large};
+use crate::geometry::{Orientation, Point, Rect};
 use crate::number::{brief, grouped, parse_integer};
+use crate::quadtree::{Builder, Combination, Editor};
+use crate::store::Tree;
 use crate::task::Task;
 use crate::text::quoted;
-use crate::tree::{Builder, Combination};
 
 /// The most cells, dead or alive, in a soup.
 const MAX_AREA: u64 = 10_000_000_000;
@@ -23,6 +25,7 @@ pub struct Density(u64);
 
 impl Density {
     const WHOLE: u64 = 1_000_000_000;
+    /// An even chance.
     pub const HALF: Self = Self(Self::WHOLE / 2);
 
     /// Reads `35%`, `0.35`, or `35`.
@@ -71,24 +74,44 @@ impl fmt::Display for Density {
     }
 }
 
+/// How many of a soup's cells are alive.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Fill {
+    /// Each has this chance.
     Density(Density),
+    /// Exactly this many.
     Population(u64),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
-#[value(rename_all = "UPPER")]
+/// The symmetry of a soup.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Symmetry {
+    /// None.
     C1,
+    /// The same after half a turn.
     C2,
+    /// The same after a quarter turn.
     C4,
+    /// Mirrored left to right.
     D2,
+    /// Mirrored both ways.
     D4,
+    /// The same after any turn or mirroring.
     D8,
 }
 
 impl Symmetry {
+    pub(crate) const NAMES: [(&str, Self); 6] = [
+        ("C1", Self::C1),
+        ("C2", Self::C2),
+        ("C4", Self::C4),
+        ("D2", Self::D2),
+        ("D4", Self::D4),
+        ("D8", Self::D8),
+    ];
+
     /// All but the identity.
     fn orientations(self) -> &'static [Orientation] {
         use Orientation as O;
@@ -103,31 +126,47 @@ impl Symmetry {
     }
 }
 
-/// Everything that decides a soup's cells.
+/// Everything that decides a soup's cells. They are the same on every machine and in every release.
+///
+/// ```
+/// use lifeleap::{Context, Fill, Options, Soup, Symmetry, Task};
+///
+/// let soup = Soup::new(16u8, 16u8, Fill::Population(100), Symmetry::D4, 7)?;
+/// let world = soup.make(&Context::new(Options::default())?, &Task::new())?;
+/// assert_eq!(world.population().to_string(), "100");
+/// # Ok::<(), lifeleap::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Soup {
     width: u64,
     height: u64,
     fill: Fill,
     symmetry: Symmetry,
-    pub seed: u64,
+    pub(crate) seed: u64,
 }
 
 /// A number for each size of orbit: 1, 2, 4 and 8 cells.
 type ByOrbitSize = [u64; 4];
 
 impl Soup {
-    pub fn new(size: &Size, fill: Fill, symmetry: Symmetry, seed: u64) -> Result<Self> {
-        let area = (&size.width * &size.height).to_u64().filter(|&area| area <= MAX_AREA);
-        let (Some(area), Some(width), Some(height)) = (area, size.width.to_u64(), size.height.to_u64())
-        else {
-            let (width, height) = (brief(&size.width), brief(&size.height));
-            return Err(invalid!(
-                "a {width}×{height} soup is too large: soups stop at {} cells; give a smaller size",
-                grouped(MAX_AREA)
+    /// Fails if the size does not suit the symmetry or the population, or is over 10^10 cells.
+    pub fn new(
+        width: impl Into<BigUint>,
+        height: impl Into<BigUint>,
+        fill: Fill,
+        symmetry: Symmetry,
+        seed: u64,
+    ) -> Result<Self> {
+        let (across, down) = (width.into(), height.into());
+        let area = (&across * &down).to_u64().filter(|&area| area <= MAX_AREA);
+        let (Some(area), Some(width), Some(height)) = (area, across.to_u64(), down.to_u64()) else {
+            let (width, height, most) = (brief(&across), brief(&down), grouped(MAX_AREA));
+            return Err(too_large!(
+                "a {width}×{height} soup is too large: soups stop at {most} cells; give a smaller size"
             ));
         };
         match fill {
+            _ if area == 0 => Err(invalid!("a {width}x{height} soup has no cells; give sides of 1 or more")),
             _ if matches!(symmetry, Symmetry::C4 | Symmetry::D8) && width != height => {
                 Err(invalid!("{symmetry:?} symmetry needs a square, not {width}x{height}"))
             }
@@ -138,21 +177,37 @@ impl Soup {
         }
     }
 
+    /// The same kind of soup, from another seed.
+    #[must_use]
     pub fn with_seed(self, seed: u64) -> Self {
         Self { seed, ..self }
     }
 
+    /// The cells that it covers.
     pub fn area(&self) -> Rect {
         Rect::around(&Point::default(), self.width, self.height)
     }
 
-    /// The soup, centred on an unbounded plane.
-    pub fn make(&self, universe: &Universe, task: &Task) -> Result<World> {
+    /// The soup, centred on an unbounded plane under Conway's rule.
+    pub fn make(&self, context: &Context, task: &Task) -> Result<World> {
+        let leaders = context.build(task, |editor| self.leaders(editor, task))?;
+        let area = self.area();
+        self.symmetry.orientations().iter().try_fold(leaders.clone(), |soup, &orientation| {
+            soup.combined(
+                Combination::Union,
+                &leaders.turned(&area, orientation, &area.corner(), task)?,
+                task,
+            )
+        })
+    }
+
+    /// The live cells that come first among their images.
+    fn leaders(&self, editor: &mut Editor<'_>, task: &Task) -> Result<Tree> {
         let mut key = [0; 32];
         key[..8].copy_from_slice(&self.seed.to_le_bytes());
         let mut random = ChaCha8Rng::from_seed(key);
-        let leaders = match self.fill {
-            Fill::Density(density) => self.build(universe, task, |x, y, cells| {
+        match self.fill {
+            Fill::Density(density) => self.build(editor, task, |x, y, cells| {
                 let alive = density.draw(u64::MAX >> (64 - cells), &mut random);
                 let leads = |bit: &u64| alive >> bit & 1 == 1 && self.orbit_led_by(x + bit, y).is_some();
                 if self.symmetry == Symmetry::C1 {
@@ -164,7 +219,7 @@ impl Soup {
             Fill::Population(population) => {
                 let mut unseen = self.count_orbits(task)?;
                 let mut wanted = self.orbits_for(population, &unseen)?;
-                self.build(universe, task, |x, y, cells| {
+                self.build(editor, task, |x, y, cells| {
                     let mut lives = |size: usize| {
                         let lives = (u128::from(random.next_u64()) * u128::from(unseen[size])) >> 64
                             < wanted[size].into();
@@ -178,34 +233,27 @@ impl Soup {
                         .sum()
                 })
             }
-        }?;
-        let area = self.area();
-        self.symmetry.orientations().iter().try_fold(leaders.clone(), |soup, &orientation| {
-            task.check()?;
-            soup.combined(Combination::Add, &leaders.turned(&area, orientation, &area.corner())?)
-        })
+        }
     }
 
     /// Asks `draw(x, y, cells)` for up to 64 cells at a time, in reading order.
     fn build(
         &self,
-        universe: &Universe,
+        editor: &mut Editor<'_>,
         task: &Task,
         mut draw: impl FnMut(u64, u64, u64) -> u64,
-    ) -> Result<World> {
-        universe.build(|store| {
-            let mut builder = Builder::new(store, &self.area().corner());
-            for y in 0..self.height {
-                task.report(y as f64 / self.height as f64);
-                for x in (0..self.width).step_by(64) {
-                    task.check()?;
-                    let cells = draw(x, y, (self.width - x).min(64));
-                    builder.add_cells(x, y, cells as u32)?;
-                    builder.add_cells(x + 32, y, (cells >> 32) as u32)?;
-                }
+    ) -> Result<Tree> {
+        let mut builder = Builder::new(editor, &self.area().corner());
+        for y in 0..self.height {
+            task.report(y as f64 / self.height as f64);
+            for x in (0..self.width).step_by(64) {
+                task.check()?;
+                let cells = draw(x, y, (self.width - x).min(64));
+                builder.add_cells(x, y, cells as u32)?;
+                builder.add_cells(x + 32, y, (cells >> 32) as u32)?;
             }
-            Ok(builder.finish()?)
-        })
+        }
+        builder.finish()
     }
 
     /// If this cell comes first among its images, the base-2 logarithm of their number.
@@ -237,17 +285,17 @@ impl Soup {
     }
 
     fn orbits_for(&self, population: u64, available: &ByOrbitSize) -> Result<ByOrbitSize> {
-        share_out(population, available, 0).ok_or_else(|| {
+        apportion(population, available, 0).ok_or_else(|| {
             let (width, height, symmetry) = (self.width, self.height, self.symmetry);
             let near = (1..=8).flat_map(|step| [population.saturating_sub(step), population + step]);
-            let near = near.into_iter().find(|&other| share_out(other, available, 0).is_some()).unwrap_or(0);
+            let near = near.into_iter().find(|&other| apportion(other, available, 0).is_some()).unwrap_or(0);
             invalid!("no {width}x{height} soup with {symmetry:?} symmetry has exactly {population} cells; try {near}")
         })
     }
 }
 
 /// How many orbits of each size from `size` up make `cells`, as near their fair shares as can be.
-fn share_out(cells: u64, available: &ByOrbitSize, size: usize) -> Option<ByOrbitSize> {
+fn apportion(cells: u64, available: &ByOrbitSize, size: usize) -> Option<ByOrbitSize> {
     let room: u64 = (size..4).map(|size| available[size] << size).sum();
     if cells == 0 || cells > room {
         return (cells == 0).then_some([0; 4]);
@@ -255,7 +303,7 @@ fn share_out(cells: u64, available: &ByOrbitSize, size: usize) -> Option<ByOrbit
     let fair = (u128::from(cells) * u128::from(available[size]) / u128::from(room)) as u64;
     let candidates = (0..=8).flat_map(|step| [fair.checked_add(step), fair.checked_sub(step)]).flatten();
     candidates.filter(|&orbits| orbits <= available[size] && orbits << size <= cells).find_map(|orbits| {
-        let mut chosen = share_out(cells - (orbits << size), available, size + 1)?;
+        let mut chosen = apportion(cells - (orbits << size), available, size + 1)?;
         chosen[size] = orbits;
         Some(chosen)
     })

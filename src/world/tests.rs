@@ -2,12 +2,14 @@ use std::collections::BTreeSet;
 
 use num_bigint::BigInt;
 
-use super::testing::*;
 use super::*;
-use crate::engine::naive::{Cell, Grid};
-use crate::geometry::{Orientation, Point, Size};
+use crate::error::Result;
+use crate::geometry::Rect;
+use crate::geometry::{Orientation, Point};
+use crate::rule::Rule;
 use crate::task::Task;
-use crate::tree::Combination;
+use crate::testing::naive::{Cell, Grid};
+use crate::testing::*;
 
 #[test]
 fn edits_equal_the_same_edits_on_a_set_of_cells() {
@@ -17,12 +19,12 @@ fn edits_equal_the_same_edits_on_a_set_of_cells() {
         // Far from the origin the same must hold.
         let far =
             Point::new(BigInt::from(dice.pick(&[0, -7])) << 100, BigInt::from(dice.pick(&[0, 3])) << 90);
-        let universe = universe();
+        let context = context();
         let [world, other_world] =
-            [&grid, &other].map(|grid| world_of(&universe, grid).shifted(&far).unwrap());
+            [&grid, &other].map(|grid| world_of(&context, grid).shifted(&far, &Task::new()).unwrap());
         let check = |edited: World, cells: BTreeSet<Cell>, edit: &str| {
             assert_agree(
-                &edited.shifted(&far.to(&Point::default())).unwrap(),
+                &edited.shifted(&far.to(&Point::default()), &Task::new()).unwrap(),
                 &Grid { cells, ..grid.clone() },
                 &format!("{edit}, seed {seed}"),
             );
@@ -31,24 +33,40 @@ fn edits_equal_the_same_edits_on_a_set_of_cells() {
             (dice.between(-80, 60), dice.between(-80, 60), dice.between(1, 130), dice.between(1, 130));
         let area = Rect::new(Point::new(x, y), w as u64, h as u64).shifted(&far);
         let solid: BTreeSet<Cell> = (0..w * h).map(|n| (x + n % w, y + n / w)).collect();
-        check(world.cropped(&area).unwrap(), &grid.cells & &solid, "crop");
-        check(world.painted(&area, Combination::Toggle).unwrap(), &grid.cells ^ &solid, "toggle");
-        check(world.combined(Combination::Add, &other_world).unwrap(), &grid.cells | &other.cells, "add");
+        check(world.cropped(&area, &Task::new()).unwrap(), &grid.cells & &solid, "crop");
         check(
-            world.combined(Combination::Remove, &other_world).unwrap(),
+            world.painted(&area, Combination::SymmetricDifference, &Task::new()).unwrap(),
+            &grid.cells ^ &solid,
+            "toggle",
+        );
+        check(
+            world.combined(Combination::Union, &other_world, &Task::new()).unwrap(),
+            &grid.cells | &other.cells,
+            "add",
+        );
+        check(
+            world.combined(Combination::Difference, &other_world, &Task::new()).unwrap(),
             &grid.cells - &other.cells,
             "remove",
         );
         check(
-            world.shifted(&Point::new(x, y)).unwrap(),
+            world.shifted(&Point::new(x, y), &Task::new()).unwrap(),
             grid.cells.iter().map(|cell| (cell.0 + x, cell.1 + y)).collect(),
             "move",
         );
         let clockwise = grid.cells.iter().map(|cell| (x + h - 1 - (cell.1 - y), y + cell.0 - x)).collect();
-        check(world.turned(&area, Orientation::TURN_90, &area.corner()).unwrap(), clockwise, "rotate");
+        check(
+            world.turned(&area, Orientation::TURN_90, &area.corner(), &Task::new()).unwrap(),
+            clockwise,
+            "rotate",
+        );
         let mirrored = grid.cells.iter().map(|cell| (2 * x + w - 1 - cell.0, cell.1)).collect();
-        check(world.turned(&area, Orientation::FLIP_X, &area.corner()).unwrap(), mirrored, "flip");
-        assert_eq!(world.is_alive_at(&area.corner()), grid.cells.contains(&(x, y)));
+        check(
+            world.turned(&area, Orientation::FLIP_X, &area.corner(), &Task::new()).unwrap(),
+            mirrored,
+            "flip",
+        );
+        assert_eq!(world.is_alive(area.x.clone(), area.y.clone()), grid.cells.contains(&(x, y)));
     }
 }
 
@@ -56,10 +74,13 @@ fn edits_equal_the_same_edits_on_a_set_of_cells() {
 fn cells_past_a_joined_edge_wrap() {
     for seed in 0..100 {
         let mut dice = Dice::new(seed);
-        let edges = dice.edges();
+        let edges = dice.bounded_grid();
         let grid = dice.grid(Rule::life(), Some(edges), 20);
         let (dx, dy) = dice.pick(&[(1, 0), (-1, 0), (0, 1), (0, -1), (1, 1), (-1, 1)]);
-        let moved = world_of(&universe(), &grid).shifted(&Point::new(dx, dy)).unwrap().wrapped(Some(&edges));
+        let moved = world_of(&context(), &grid)
+            .shifted(&Point::new(dx, dy), &Task::new())
+            .unwrap()
+            .wrapped(Some(&edges), &Task::new());
         match grid.cells.iter().map(|&(x, y)| grid.locate((x + dx, y + dy))).collect() {
             Some(cells) => {
                 assert_agree(&moved.unwrap(), &Grid { cells, ..grid.clone() }, &format!("seed {seed}"))
@@ -86,7 +107,7 @@ fn rasters_count_every_cell_at_any_scale_and_alignment() {
                 counts[(y * 37 + x) as usize] += 1.0;
             }
         }
-        let raster = world_of(&universe(), &grid).raster(&view);
+        let raster = world_of(&context(), &grid).raster(&view, &Task::new()).unwrap();
         assert_eq!(
             raster
                 .densities
@@ -100,7 +121,8 @@ fn rasters_count_every_cell_at_any_scale_and_alignment() {
 }
 
 fn soup(size: &str, fill: Fill, symmetry: Symmetry, seed: u64) -> Result<World> {
-    Soup::new(&Size::parse(size)?, fill, symmetry, seed)?.make(&universe(), &Task::default())
+    let side: u32 = size.parse().unwrap();
+    Soup::new(side, side, fill, symmetry, seed)?.make(&context(), &Task::default())
 }
 
 const SYMMETRIES: [Symmetry; 6] =
@@ -122,7 +144,11 @@ fn soups_have_their_symmetry_and_their_exact_population() {
             let (area, turn) =
                 (Rect::around(&Point::default(), side, side), [0, 4, 3, 1, 2, 6][symmetry as usize]);
             assert!(
-                world.turned(&area, Orientation::ALL[turn], &area.corner()).unwrap().has_cells_of(&world)
+                world
+                    .turned(&area, Orientation::ALL[turn], &area.corner(), &Task::new())
+                    .unwrap()
+                    .has_cells_of(&world, &Task::new())
+                    .unwrap()
             );
         }
     }
@@ -142,25 +168,24 @@ fn a_soup_has_its_density() {
 #[test]
 fn clones_step_from_the_threads_of_another_pool() {
     use rayon::prelude::*;
-    let universe = Universe::new(crate::engine::Config { threads: 2, ..config() }).unwrap();
+    let context = Context::new(crate::engine::Options { threads: 2, ..options() }).unwrap();
     let world = world_of(
-        &universe,
-        &Dice::new(5).grid(Rule::life(), crate::rule::Edges::parse("T600,600").unwrap(), 0),
+        &context,
+        &Dice::new(5).grid(Rule::life(), crate::rule::BoundedGrid::parse("T600,600").unwrap(), 0),
     );
     let pool = rayon::ThreadPoolBuilder::new().num_threads(2).build().unwrap();
     let ends: Vec<World> = pool.install(|| (0..16).into_par_iter().map(|_| after(&world, 64u8)).collect());
-    assert!(ends.iter().all(|end| end.has_cells_of(&after(&world, 64u8))));
+    assert!(ends.iter().all(|end| end.has_cells_of(&after(&world, 64u8), &Task::new()).unwrap()));
 }
 
 #[test]
 fn a_very_long_row_is_stepped_or_refused_without_listing_its_leaves() {
-    use crate::engine::{Algorithm, Config};
+    use crate::engine::{Algorithm, Options};
     for (algorithm, length) in [(Algorithm::Auto, (1u64 << 31) - 2), (Algorithm::Tiles, 1 << 40)] {
-        let universe =
-            Universe::new(Config { algorithm, budget: crate::budget::Budget::new(16 << 20), ..config() })
+        let context =
+            Context::new(Options { algorithm, budget: crate::budget::Budget::new(16 << 20), ..options() })
                 .unwrap();
-        let row =
-            universe.build(|store| Ok(store.solid(&Rect::new(Default::default(), length, 1u8))?)).unwrap();
+        let row = context.filled(&Rect::new(Default::default(), length, 1u8), &Task::new()).unwrap();
         assert!(*after(&row, 64u8).population() > length.into());
         let refusal = row.write(std::io::sink(), crate::Format::Rle).unwrap_err();
         assert!(refusal.to_string().contains("Macrocell"), "{refusal}");

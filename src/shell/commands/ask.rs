@@ -2,9 +2,9 @@
 
 use num_bigint::BigUint;
 
-use super::Context;
+use super::Invocation;
 use super::inventory::{objects_in_words, objects_json, objects_table};
-use crate::analysis::{Census, Effort, Fate, HORIZON, Identity, Law, Mystery, Settling, name_of};
+use crate::analysis::{Census, Fate, HORIZON, Identity, Law, Settling, Unidentified, name_of};
 use crate::error::Result;
 use crate::number::{brief, counted};
 use crate::shell::reply::{Reply, integer};
@@ -12,7 +12,7 @@ use crate::shell::reply::{Reply, integer};
 /// A longer apgcode would crowd out the answer.
 const MAX_SHOWN_CODE: usize = 400;
 
-impl Context<'_> {
+impl Invocation<'_> {
     /// A reply that says `text`, with each of `fields` null until it is set. It is marked if Ctrl-C cut it short.
     pub(super) fn answer(&self, text: &str, fields: &[&str]) -> Reply {
         fields
@@ -32,28 +32,27 @@ impl Context<'_> {
         let exponent = (generations.to_string().len() + 1).max(7);
         format!(
             "To look further, give a number of generations, as in {}.",
-            self.medium.inline_code(format!("{command} --limit 1e{exponent}"))
+            self.mode.inline_code(format!("{command} --limit 1e{exponent}"))
         )
     }
 
     pub(super) fn fate(&mut self, limit: Option<u64>) -> Result<Reply> {
         let start = self.current_run().start.clone();
-        let fate = self.with_room(|context| Fate::of(&start, Effort::usual_or(limit), context.task))?;
+        let fate = self.with_room(|this| Fate::of(&start, limit, this.task))?;
         let (outcome, text) = match &fate {
             Fate::Dies(settling) if start.is_empty() => {
                 ("dies", format!("There are no cells at generation {}.", brief(&settling.generation)))
             }
-            Fate::Dies(settling) => (
-                "dies",
-                format!("Dies out at generation {}.", self.medium.strong(brief(&settling.generation))),
-            ),
+            Fate::Dies(settling) => {
+                ("dies", format!("Dies out at generation {}.", self.mode.strong(brief(&settling.generation))))
+            }
             Fate::Settles(settling) => ("settles", self.settling_in_words(settling)),
             Fate::Grows { cells, period, on_average } => (
                 "grows",
                 format!("Grows for ever, by {}. This is proved.", spell_gain(cells, period, *on_average)),
             ),
             Fate::Unknown { generation } => {
-                let growth = self.medium.inline_code("growth");
+                let growth = self.mode.inline_code("growth");
                 (
                     "unknown",
                     format!(
@@ -90,9 +89,9 @@ impl Context<'_> {
     }
 
     fn settling_in_words(&self, settling: &Settling) -> String {
-        let is_bounded = self.world().edges().is_some();
+        let is_bounded = self.world().grid().is_some();
         let [when, cells] = [brief(&settling.generation), counted(&settling.population, "cell")]
-            .map(|text| self.medium.strong(text));
+            .map(|text| self.mode.strong(text));
         let cycle = settling
             .period
             .filter(|&period| is_bounded && period > 1)
@@ -122,10 +121,10 @@ impl Context<'_> {
     }
 
     pub(super) fn census(&mut self) -> Result<Reply> {
-        let census = self.with_room(|context| Census::of(context.world(), context.task))?;
-        let objects = census.tally.objects(self.world().rule());
+        let census = self.with_room(|this| Census::of(this.world(), this.task))?;
+        let objects = census.objects;
         let total = counted(objects.iter().map(|object| object.count).sum::<u64>(), "object");
-        let leaning = if self.world().edges().is_some() { ", or leaning on an edge" } else { "" };
+        let leaning = if self.world().grid().is_some() { ", or leaning on an edge" } else { "" };
         Ok(Reply::saying(format!(
             "{}, with {total}{}",
             self.status(),
@@ -133,8 +132,8 @@ impl Context<'_> {
         ))
         .lines(objects_table(&objects))
         .lines(
-            (census.active_cells > 0)
-                .then(|| format!("Still active{leaning}: {}.", counted(census.active_cells, "cell"))),
+            (census.active_cells.bits() > 0)
+                .then(|| format!("Still active{leaning}: {}.", counted(&census.active_cells, "cell"))),
         )
         .field("objects", objects_json(&objects))
         .field("active_cells", integer(census.active_cells)))
@@ -154,20 +153,18 @@ impl Context<'_> {
             "apgcode",
             "output",
         ];
-        let identity = match self
-            .with_room(|context| Identity::of(context.world(), Effort::usual_or(limit), context.task))?
-        {
+        let identity = match self.with_room(|this| Identity::of(this.world(), limit, this.task))? {
             Ok(identity) => identity,
-            Err(mystery) => {
-                let text = match mystery {
-                    Mystery::Dies(generation) => {
+            Err(reason) => {
+                let text = match reason {
+                    Unidentified::Dies(generation) => {
                         format!("Nothing: no cell is alive from generation {}.", brief(generation))
                     }
-                    Mystery::Scatters => format!(
+                    Unidentified::Scatters => format!(
                         "No one thing: it settles into parts that go different ways. {} lists them.",
-                        self.medium.inline_code("fate")
+                        self.mode.inline_code("fate")
                     ),
-                    Mystery::NotBy(generation) => format!(
+                    Unidentified::NotBy(generation) => format!(
                         "Not known: it was not seen to repeat by generation {}. {}",
                         brief(&generation),
                         self.further("identify", &(&generation - self.world().generation()))
@@ -203,9 +200,9 @@ impl Context<'_> {
             true => "It is".to_owned(),
             false => format!("From generation {} it is", brief(&identity.from_generation)),
         };
-        let mut text = format!("{opening} {article} {}", self.medium.strong(what));
+        let mut text = format!("{opening} {article} {}", self.mode.strong(what));
         if identity.period > 1 || identity.drift != (0, 0) {
-            text += &format!(" of period {}", self.medium.strong(brief(identity.period)));
+            text += &format!(" of period {}", self.mode.strong(brief(identity.period)));
         }
         text += &code
             .and_then(name_of)
@@ -238,8 +235,7 @@ impl Context<'_> {
     }
 
     pub(super) fn growth(&mut self, limit: Option<u64>) -> Result<Reply> {
-        let (law, generations) =
-            self.with_room(|context| Law::of(context.world(), Effort::usual_or(limit), context.task))?;
+        let (law, generations) = self.with_room(|this| Law::of(this.world(), limit, this.task))?;
         let fitted = format!("This is fitted to {}, not proved.", counted(generations, "generation"));
         let (name, text) = match &law {
             Law::ProvedBounded => ("bounded", "The population is bounded. This is proved.".into()),

@@ -2,14 +2,14 @@
 
 use serde_json::json;
 
-use super::{Context, spell_rule, spell_size};
+use super::{Invocation, spell_rule, spell_size};
 use crate::catalog::{CLASSICS, Classic};
 use crate::error::{Result, invalid};
 use crate::number::counted;
 use crate::shell::reply::Reply;
 use crate::text::{quoted, suggestion};
 
-impl Context<'_> {
+impl Invocation<'_> {
     pub(super) fn patterns(&self, word: &str) -> Result<Reply> {
         let lower = word.to_lowercase();
         let singular = lower.strip_suffix('s').unwrap_or(&lower);
@@ -43,15 +43,14 @@ impl Context<'_> {
                     .filter(|classic| classic.kind == *kind)
                     .map(|classic| classic.name)
                     .collect();
-                reply = reply.line(row(self.medium.strong(format!("{kind:12}")), 12, &names.join(", ")));
+                reply = reply.line(row(self.mode.strong(format!("{kind:12}")), 12, &names.join(", ")));
             }
-            let [load, search] =
-                ["load acorn", "patterns gun"].map(|command| self.medium.inline_code(command));
+            let [load, search] = ["load acorn", "patterns gun"].map(|command| self.mode.inline_code(command));
             reply = reply.line(format!("\nTry {load}, or read about some with {search}."));
         } else {
             let width = found.iter().map(|classic| classic.name.len() + 2).max().unwrap_or(0);
             reply = reply.lines(found.iter().map(|classic| {
-                row(self.medium.code(format!("{:width$}", classic.name)), width, classic.summary())
+                row(self.mode.code(format!("{:width$}", classic.name)), width, classic.summary())
             }));
         }
         let entry = |classic: &&Classic| json!({ "name": classic.name, "kind": classic.kind, "title": classic.title(), "author": classic.discoverer(), "summary": classic.summary() });
@@ -59,21 +58,23 @@ impl Context<'_> {
     }
 
     pub(super) fn info(&mut self, name: &str) -> Result<Reply> {
-        let (world, about) = match name {
-            "" => (self.current_run().start.clone(), self.about_the_run()),
-            name => self.find_pattern(name, None).map(|found| (found.pattern.cells, found.pattern.about))?,
+        let (world, metadata) = match name {
+            "" => (self.current_run().start.clone(), self.run_metadata()),
+            name => {
+                self.find_pattern(name, None).map(|found| (found.pattern.cells, found.pattern.metadata))?
+            }
         };
         let size = world.bounds().map(|bounds| format!(" in {}", spell_size(bounds))).unwrap_or_default();
-        Ok(Reply::saying(self.medium.strong(about.name.as_deref().unwrap_or("An unnamed pattern")))
-            .lines(&about.author)
-            .lines(about.comments().iter().map(|comment| self.wrapped(comment, "")))
-            .line(self.medium.faint(format!(
+        Ok(Reply::saying(self.mode.strong(metadata.name.as_deref().unwrap_or("An unnamed pattern")))
+            .lines(&metadata.author)
+            .lines(metadata.comments().iter().map(|comment| self.wrapped(comment, "")))
+            .line(self.mode.faint(format!(
                 "{}{size}, under {}",
                 counted(world.population(), "cell"),
                 spell_rule(&world)
             )))
-            .field("name", about.name.clone())
-            .field("author", about.author.clone())
-            .field("comments", about.comments()))
+            .field("name", metadata.name.clone())
+            .field("author", metadata.author.clone())
+            .field("comments", metadata.comments()))
     }
 }

@@ -1,27 +1,31 @@
 //! `cell`, `place`, `erase`, `crop`, `clear`, `move`, `rotate` and `flip`.
 
-use super::{Context, spell_place, spell_size};
+use super::{Invocation, spell_place, spell_size};
 use crate::error::Result;
 use crate::geometry::{Orientation, Point, Rect};
 use crate::number::counted;
-use crate::shell::arguments::{Area, Placement, Switch};
+use crate::shell::arguments::{Area, PlaceArguments, Switch};
 use crate::shell::reply::Reply;
-use crate::tree::Combination;
+use crate::task::Task;
+use crate::world::Combination;
 use crate::world::World;
 
-impl Context<'_> {
+impl Invocation<'_> {
     pub(super) fn cell(&mut self, place: &Point, state: Option<Switch>) -> Result<Reply> {
-        self.check_inside(place)?;
-        let alive = state.map_or_else(|| !self.world().is_alive_at(place), |state| state == Switch::On);
-        let combination = if alive { Combination::Add } else { Combination::Remove };
-        self.edit(|world| world.painted(&Rect::new(place.clone(), 1u8, 1u8), combination))?;
+        self.world().check_inside(place)?;
+        let alive = state.map_or_else(
+            || !self.world().is_alive(place.x.clone(), place.y.clone()),
+            |state| state == Switch::On,
+        );
+        let combination = if alive { Combination::Union } else { Combination::Difference };
+        self.edit(|world, task| world.painted(&Rect::new(place.clone(), 1u8, 1u8), combination, task))?;
         let state = if alive { "on" } else { "off" };
         Ok(self.edited(format!("The cell at {} is {state}", spell_place(place))).field("alive", alive))
     }
 
-    pub(super) fn place(&mut self, placement: &Placement) -> Result<Reply> {
+    pub(super) fn place(&mut self, placement: &PlaceArguments) -> Result<Reply> {
         let corner = placement.corner.point();
-        self.check_inside(&corner)?;
+        self.world().check_inside(&corner)?;
         let found = self.find_pattern(&placement.pattern, None)?;
         let rule = self.world().rule().clone();
         if let Some(own) = found.pattern.rule.as_ref().filter(|own| own.rule.table() != rule.table()) {
@@ -34,54 +38,47 @@ impl Context<'_> {
         for note in &found.pattern.notes {
             self.warn(&format!("{}: {note}", found.title()));
         }
-        let (task, phase) = (self.task, placement.phase.clone().unwrap_or_default());
+        let phase = placement.phase.clone().unwrap_or_default();
         let [turn, flip] = [placement.rotate.map(Into::into), placement.flip.map(Into::into)]
             .map(|given| given.unwrap_or(Orientation::IDENTITY));
-        self.edit(|world| {
+        self.edit(|world, task| {
             let piece = found.pattern.cells.clone().with_rule(rule.clone()).after(phase.clone(), task)?;
-            let piece = piece.placed(turn, &corner)?.placed(flip, &corner)?.wrapped(world.edges())?;
-            world.combined(Combination::Add, &piece)
+            world.with_placed(&piece, turn.then(flip), &corner, task)
         })?;
         Ok(self.edited(format!("Placed {} at {}", found.title(), spell_place(&corner))))
     }
 
     pub(super) fn erase(&mut self, area: &Area) -> Result<Reply> {
         let area = self.rectangle(area)?;
-        self.remove(|world| world.combined(Combination::Remove, &world.cropped(&area)?))
+        self.remove(|world, task| world.erased(&area, task))
     }
 
     pub(super) fn crop(&mut self, area: &Area) -> Result<Reply> {
         let area = self.rectangle(area)?;
-        self.remove(|world| world.cropped(&area))
+        self.remove(|world, task| world.cropped(&area, task))
     }
 
     pub(super) fn clear(&mut self) -> Result<Reply> {
-        self.remove(|world| world.combined(Combination::Remove, world))
+        self.remove(|world, _| Ok(world.cleared()))
     }
 
     pub(super) fn shift(&mut self, offset: &Point) -> Result<Reply> {
-        self.edit(|world| world.shifted(offset)?.wrapped(world.edges()))?;
+        self.edit(|world, task| world.moved(offset, task))?;
         Ok(self.edited(format!("Moved by {}", spell_place(offset))))
     }
 
     pub(super) fn turn(&mut self, orientation: Orientation) -> Result<Reply> {
-        self.edit(|world| {
-            let Some(bounds) = world.bounds() else { return Ok(world.clone()) };
-            let Rect { width, height, .. } = orientation.apply_to_rect(bounds, bounds);
-            world
-                .placed(orientation, &Rect::around(&bounds.centre(), width, height).corner())?
-                .wrapped(world.edges())
-        })?;
+        self.edit(|world, task| world.oriented(orientation, task))?;
         let mirrors = [Orientation::FLIP_X, Orientation::FLIP_Y].contains(&orientation);
         Ok(self.edited(if mirrors { "Flipped" } else { "Rotated" }.into()))
     }
 
     fn rectangle(&self, area: &Area) -> Result<Rect> {
-        self.check_inside(&area.corner.point())?;
+        self.world().check_inside(&area.corner.point())?;
         Ok(Rect::new(area.corner.point(), area.size.width.clone(), area.size.height.clone()))
     }
 
-    fn remove(&mut self, change: impl Fn(&World) -> Result<World>) -> Result<Reply> {
+    fn remove(&mut self, change: impl Fn(&World, &Task) -> Result<World>) -> Result<Reply> {
         let before = self.world().population().clone();
         self.edit(change)?;
         Ok(self.edited(format!("Removed {}", counted(before - self.world().population(), "cell"))))

@@ -1,6 +1,6 @@
 //! `help`.
 
-use super::Context;
+use super::Invocation;
 use crate::error::Result;
 use crate::shell::parser::{flags, usage};
 use crate::shell::reply::Reply;
@@ -39,7 +39,7 @@ which repeat (`load pulsar`); spaceships, which travel (`load glider`); guns, wh
 (`load gosper-gun`); and methuselahs, tiny seeds that churn for thousands of generations (`load acorn`). \
 Load one, and `play` it.";
 
-impl Context<'_> {
+impl Invocation<'_> {
     pub(super) fn help(&self, topic: Option<&str>) -> Result<Reply> {
         let reply = match topic {
             None => self.overview(),
@@ -52,10 +52,10 @@ impl Context<'_> {
 
     fn overview(&self) -> Reply {
         let group = |(heading, names): &(&str, &[&str])| {
-            format!("  {}{}", self.medium.strong(format!("{heading:8}")), names.join("  "))
+            format!("  {}{}", self.mode.strong(format!("{heading:8}")), names.join("  "))
         };
         let first_step =
-            |(command, what): &(&str, &str)| format!("  {}{what}", self.medium.code(format!("{command:20}")));
+            |(command, what): &(&str, &str)| format!("  {}{what}", self.mode.code(format!("{command:20}")));
         Reply::saying("Commands:")
             .lines(GROUPS.iter().map(group))
             .line("\nTry:")
@@ -99,11 +99,11 @@ impl Context<'_> {
             let indent = " ".repeat(width);
             self.wrapped(&format!("{indent}{}", text.trim()), &indent).replacen(
                 &indent,
-                &self.medium.code(format!("  {label:0$}", width - 2)),
+                &self.mode.code(format!("  {label:0$}", width - 2)),
                 1,
             )
         };
-        let synopsis = format!("{} {}", self.medium.strong(command.get_name()), usage(command));
+        let synopsis = format!("{} {}", self.mode.strong(command.get_name()), usage(command));
         let about = command.get_about().map(ToString::to_string).unwrap_or_default();
         Reply::saying(self.wrapped(synopsis.trim_end(), "    "))
             .line(self.wrapped(&format!("{about}."), ""))

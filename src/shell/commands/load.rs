@@ -1,12 +1,12 @@
 //! `load` and `random`: the commands that start afresh.
 
-use std::fs::{self, File};
+use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::{Context, expand_home, spell_edges, spell_rule, spell_size};
+use super::{Invocation, expand_home, spell_grid, spell_rule, spell_size};
 use crate::catalog::{self, CLASSICS};
 use crate::error::{Error, Result, invalid};
-use crate::format::{self, About, Header, Pattern, Standing, apgcode};
+use crate::format::{self, Header, Input, Metadata, Pattern, Placement, apgcode};
 use crate::geometry::{Point, Rect, Size};
 use crate::number::brief;
 use crate::rule::RuleString;
@@ -30,11 +30,11 @@ pub struct Found {
 
 impl Found {
     pub fn title(&self) -> &str {
-        self.pattern.about.name.as_ref().unwrap_or(&self.label)
+        self.pattern.metadata.name.as_ref().unwrap_or(&self.label)
     }
 }
 
-impl Context<'_> {
+impl Invocation<'_> {
     pub(super) fn load(&mut self, load: &Load) -> Result<Reply> {
         let found = self.find_pattern(&load.words.join(" "), load.rule.as_ref())?;
         self.start_pattern(found, load.keep_world)
@@ -42,13 +42,14 @@ impl Context<'_> {
 
     /// Reads a built-in, a file, an apgcode or RLE text: the first that `name` can be.
     pub(super) fn find_pattern(&mut self, name: &str, rule: Option<&RuleString>) -> Result<Found> {
-        let universe = self.session.universe.clone();
+        let context = self.session.context.clone();
         if let Some(classic) = catalog::find(name) {
-            let pattern = self.with_room(|_| classic.read(&universe, rule))?;
+            let pattern = self.with_room(|_| classic.read(&context, rule))?;
             return Ok(Found { pattern, label: classic.name.into(), file: None, is_loose: true });
         }
         if name == "-" {
-            let pattern = format::read(&universe, &mut self.host.standard_input()?, None, rule, self.task);
+            let pattern =
+                format::read(&context, Input::Stream(&mut self.host.standard_input()?), rule, self.task);
             let pattern = pattern.map_err(|error| error.within("cannot load standard input"))?;
             return Ok(Found { pattern, label: "standard input".into(), file: None, is_loose: false });
         }
@@ -57,9 +58,7 @@ impl Context<'_> {
         let pattern = match fs::metadata(&path) {
             Ok(file) if file.is_dir() => Err(invalid!("it is a folder; name a file in it")),
             Ok(file) => {
-                let read = |context: &mut Self| {
-                    format::read(&universe, &mut File::open(&path)?, Some(file.len()), rule, context.task)
-                };
+                let read = |this: &mut Self| format::read(&context, Input::File(&path), rule, this.task);
                 // A pipe can be read only once.
                 if file.is_file() { self.with_room(read) } else { read(self) }
             }
@@ -78,11 +77,11 @@ impl Context<'_> {
 
     /// Reads a pattern that was typed or pasted.
     pub(super) fn read_text(&mut self, text: &str, rule: Option<&RuleString>) -> Result<Found> {
-        let pattern = self.with_room(|context| {
-            format::read(&context.session.universe, &mut text.as_bytes(), None, rule, context.task)
+        let pattern = self.with_room(|this| {
+            format::read(&this.session.context, Input::Bytes(text.as_bytes()), rule, this.task)
         })?;
         Ok(Found {
-            is_loose: pattern.standing == Standing::Bare,
+            is_loose: pattern.placement == Placement::Bare,
             pattern,
             label: "the pattern".into(),
             file: None,
@@ -91,23 +90,26 @@ impl Context<'_> {
 
     /// The world that `found` makes when it replaces `present`.
     pub(super) fn land(&mut self, found: &Found, present: &World, keep_world: bool) -> Result<World> {
-        let Pattern { cells, rule, standing, .. } = &found.pattern;
+        let Pattern { cells, rule, placement, .. } = &found.pattern;
         let has_suffix = rule.as_ref().is_some_and(|rule| rule.has_suffix);
         let keeps_edges = keep_world || (found.is_loose && !has_suffix);
-        let edges =
-            if keeps_edges { present.edges().copied() } else { rule.as_ref().and_then(|rule| rule.edges) };
-        let fits = edges.zip(cells.bounds()).is_none_or(|(edges, bounds)| edges.contains(bounds));
+        let grid =
+            if keeps_edges { present.grid().copied() } else { rule.as_ref().and_then(|rule| rule.grid) };
+        let fits = grid.zip(cells.bounds()).is_none_or(|(grid, bounds)| grid.contains(bounds));
         // A file's own grid has placed it already, and must not hide cells that are off that grid.
         let needs_place =
-            edges.is_some() && (keeps_edges || !has_suffix) && (*standing != Standing::Placed || !fits);
-        let cells =
-            if found.is_loose || needs_place { self.with_room(|_| cells.centred())? } else { cells.clone() };
+            grid.is_some() && (keeps_edges || !has_suffix) && (*placement != Placement::Placed || !fits);
+        let cells = if found.is_loose || needs_place {
+            self.with_room(|this| cells.centred(this.task))?
+        } else {
+            cells.clone()
+        };
         let cells =
             if found.is_loose && rule.is_none() { cells.with_rule(present.rule().clone()) } else { cells };
         let way_out =
             if keeps_edges { "`world infinite` makes room" } else { "give a larger grid with --rule" };
         cells
-            .with_edges(edges)
+            .with_grid(grid)
             .map_err(|error| error.within(format_args!("cannot load {}", found.title())).and(way_out))
     }
 
@@ -118,7 +120,7 @@ impl Context<'_> {
         for note in &found.pattern.notes {
             self.warn(&format!("{title}: {note}"));
         }
-        self.start_run(Run { file: found.file, ..Run::new(world.clone(), found.pattern.about) });
+        self.start_run(Run { file: found.file, ..Run::new(world.clone(), found.pattern.metadata) });
         let size = world.bounds().map(|bounds| format!(" in {}", spell_size(bounds))).unwrap_or_default();
         let when = if world.generation().bits() > 0 {
             format!(", at generation {}", brief(world.generation()))
@@ -127,19 +129,19 @@ impl Context<'_> {
         };
         let rule =
             (world.rule() != before.rule()).then(|| format!("The rule is now {}.", spell_rule(&world)));
-        let edges = if world.edges() != before.edges() {
-            Some(format!("The world is now: {}.", spell_edges(&world)))
+        let grid = if world.grid() != before.grid() {
+            Some(format!("The world is now: {}.", spell_grid(&world)))
         } else {
-            let way_out = self.medium.inline_code("world infinite");
+            let way_out = self.mode.inline_code("world infinite");
             world
-                .edges()
+                .grid()
                 .filter(|_| found.is_loose)
-                .map(|edges| format!("It is in the {}; {way_out} removes the edges.", edges.describe()))
+                .map(|grid| format!("It is in the {}; {way_out} removes the edges.", grid.describe()))
         };
         Ok(self
-            .report(format!("Loaded {}: {}{size}{when}.", self.medium.strong(title), self.cells()))
+            .report(format!("Loaded {}: {}{size}{when}.", self.mode.strong(title), self.cells()))
             .lines(rule)
-            .lines(edges))
+            .lines(grid))
     }
 
     pub(super) fn random(&mut self, random: &Random) -> Result<Reply> {
@@ -149,7 +151,7 @@ impl Context<'_> {
         let line = format!(
             "A {} soup with seed {}: {}.",
             spell_size(&soup.area()),
-            self.medium.strong(soup.seed),
+            self.mode.strong(soup.seed),
             self.cells()
         );
         Ok(self.report(line).field("seed", integer(soup.seed)))
@@ -157,9 +159,9 @@ impl Context<'_> {
 
     /// Starts a run with `soup`, under the rule and within the edges of `setting`.
     pub(super) fn start_soup(&mut self, soup: Soup, setting: &World) -> Result<()> {
-        let cells = self.with_room(|context| soup.make(&context.session.universe, context.task))?;
-        let world = cells.with_rule(setting.rule().clone()).with_edges(setting.edges().copied())?;
-        self.start_run(Run { soup: Some(soup), ..Run::new(world, About::default()) });
+        let cells = self.with_room(|this| soup.make(&this.session.context, this.task))?;
+        let world = cells.with_rule(setting.rule().clone()).with_grid(setting.grid().copied())?;
+        self.start_run(Run { soup: Some(soup), ..Run::new(world, Metadata::default()) });
         Ok(())
     }
 }
@@ -167,22 +169,18 @@ impl Context<'_> {
 /// The soup that `random` asks for in `world`.
 pub fn plan_soup(random: &Random, world: &World) -> Result<Soup> {
     let usual = Rect::around(&Point::default(), DEFAULT_SOUP_SIDE, DEFAULT_SOUP_SIDE);
-    let Rect { width, height, .. } = world.edges().map_or(usual.clone(), |edges| edges.area(&usual));
+    let Rect { width, height, .. } = world.grid().map_or(usual.clone(), |grid| grid.area(&usual));
     let fill =
         random.population.map_or(Fill::Density(random.density.unwrap_or(Density::HALF)), Fill::Population);
     // Short enough to note down.
     let seed = random.seed.unwrap_or_else(|| ahash::RandomState::new().hash_one(0u8) % 1_000_000_000);
-    let soup = Soup::new(
-        random.size.as_ref().unwrap_or(&Size { width, height }),
-        fill,
-        random.symmetry.unwrap_or(Symmetry::C1),
-        seed,
-    )?;
-    match world.edges().filter(|edges| !edges.contains(&soup.area())) {
-        Some(edges) => Err(invalid!(
+    let Size { width, height } = random.size.clone().unwrap_or(Size { width, height });
+    let soup = Soup::new(width, height, fill, random.symmetry.unwrap_or(Symmetry::C1), seed)?;
+    match world.grid().filter(|grid| !grid.contains(&soup.area())) {
+        Some(grid) => Err(invalid!(
             "a {} soup does not fit in the {}; give a smaller size",
             spell_size(&soup.area()),
-            edges.describe()
+            grid.describe()
         )),
         None => Ok(soup),
     }

@@ -30,31 +30,31 @@ use super::grammar::Command;
 use super::host::Host;
 use super::reply::Reply;
 use super::session::Session;
-use super::timeline::{Moment, Run};
+use super::timeline::{Run, Snapshot};
 use crate::error::{ErrorKind, Result, invalid};
 use crate::format::is_replaced_by_writing;
 use crate::geometry::{Point, Rect};
 use crate::number::{brief, counted};
-use crate::render::Medium;
+use crate::render::TextMode;
 use crate::task::Task;
 use crate::text::{printable, quoted, wrap};
 use crate::world::World;
 
 /// Everything that one command works with.
-pub struct Context<'a> {
+pub struct Invocation<'a> {
     session: &'a mut Session,
     host: &'a mut dyn Host,
     task: &'a Task,
     /// The command as it was typed, for the history.
     typed: &'a str,
-    medium: Medium,
+    mode: TextMode,
 }
 
-impl<'a> Context<'a> {
+impl<'a> Invocation<'a> {
     pub fn new(session: &'a mut Session, host: &'a mut dyn Host, task: &'a Task, typed: &'a str) -> Self {
-        let medium =
-            Medium { colour: session.output.medium.colour && !session.output.json, ..session.output.medium };
-        Self { session, host, task, typed, medium }
+        let mode =
+            TextMode { colour: session.output.mode.colour && !session.output.json, ..session.output.mode };
+        Self { session, host, task, typed, mode }
     }
 
     pub fn run(&mut self, command: &Command) -> Result<Reply> {
@@ -116,7 +116,7 @@ impl<'a> Context<'a> {
     fn record(&mut self, world: World, run: Arc<Run>) {
         const MAX_LABEL_CHARS: usize = 60;
         let command = printable(&self.typed.chars().take(MAX_LABEL_CHARS).collect::<String>());
-        self.session.timeline.record(Moment { world, run, command });
+        self.session.timeline.record(Snapshot { world, run, command });
     }
 
     fn start_run(&mut self, run: Run) {
@@ -130,8 +130,8 @@ impl<'a> Context<'a> {
     }
 
     /// Starts a run with what `change` makes of the world.
-    fn edit(&mut self, change: impl Fn(&World) -> Result<World>) -> Result<()> {
-        let world = self.with_room(|context| change(context.world()))?;
+    fn edit(&mut self, change: impl Fn(&World, &Task) -> Result<World>) -> Result<()> {
+        let world = self.with_room(|this| change(this.world(), this.task))?;
         self.start_run(self.current_run().edited(world));
         Ok(())
     }
@@ -153,11 +153,11 @@ impl<'a> Context<'a> {
 
     /// Such as "Generation 1,103: 116 cells".
     fn status(&self) -> String {
-        format!("Generation {}: {}", self.medium.strong(brief(self.world().generation())), self.cells())
+        format!("Generation {}: {}", self.mode.strong(brief(self.world().generation())), self.cells())
     }
 
     fn cells(&self) -> String {
-        self.medium.strong(counted(self.world().population(), "cell"))
+        self.mode.strong(counted(self.world().population(), "cell"))
     }
 
     fn warn(&mut self, message: &str) {
@@ -167,19 +167,6 @@ impl<'a> Context<'a> {
     /// `text` broken into lines that fit the screen.
     fn wrapped(&self, text: &str, indent: &str) -> String {
         wrap(text, self.host.screen().0, indent)
-    }
-
-    /// Fails if `place` is outside a bounded world.
-    fn check_inside(&self, place: &Point) -> Result<()> {
-        match self.world().edges().filter(|edges| !edges.contains(&Rect::new(place.clone(), 1u8, 1u8))) {
-            Some(edges) => Err(invalid!(
-                "{} is outside the {}, which has {}",
-                spell_place(place),
-                edges.describe(),
-                edges.ranges()
-            )),
-            None => Ok(()),
-        }
     }
 
     /// Whether writing `path` is to replace a file. Fails if it would, without leave.
@@ -227,8 +214,8 @@ fn spell_rule(world: &World) -> String {
         .map_or_else(|| world.rule().to_string(), |name| format!("{} ({name})", world.rule()))
 }
 
-fn spell_edges(world: &World) -> String {
-    world.edges().map_or_else(|| "unbounded plane".into(), |edges| edges.describe())
+fn spell_grid(world: &World) -> String {
+    world.grid().map_or_else(|| "unbounded plane".into(), |grid| grid.describe())
 }
 
 /// `path`, with a leading `~` as the user's home folder.

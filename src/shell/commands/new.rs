@@ -1,8 +1,8 @@
 //! `new`: a world from four questions.
 
 use super::load::{Found, plan_soup};
-use super::rules::edges_for;
-use super::{Context, parse_yes_or_no, spell_edges};
+use super::rules::grid_for;
+use super::{Invocation, parse_yes_or_no, spell_grid};
 use crate::catalog;
 use crate::error::{ErrorKind, Result, invalid};
 use crate::format::post::opens_pattern;
@@ -21,7 +21,7 @@ enum Colony {
     Pattern(Box<(Found, World)>),
 }
 
-impl Context<'_> {
+impl Invocation<'_> {
     pub(super) fn new_world(&mut self) -> Result<Reply> {
         self.tell("Four questions. Enter takes the answer in [brackets]; Ctrl-C gives up.");
         let (width, height) = self.size_that_fills(self.session.look.dots());
@@ -42,16 +42,15 @@ impl Context<'_> {
             )?,
         };
         let colony_question = "What colony? A density such as 35%, a number of cells such as 100, 3x3 for a random\nspeck, a pattern such as glider or acorn, or rows such as .O./..O/OOO";
-        let setting = |context: &Self, extent: Extent| {
-            context
-                .session
-                .universe
+        let setting = |this: &Self, extent: Extent| {
+            this.session
+                .context
                 .empty()
-                .with_rule(context.world().rule().clone())
-                .with_edges(edges.and_then(|wrap| edges_for(extent, wrap)))
+                .with_rule(this.world().rule().clone())
+                .with_grid(edges.and_then(|wrap| grid_for(extent, wrap)))
         };
-        let (answer, mut colony) = self.ask(colony_question, "Colony", "35%", |context, answer| {
-            Ok((answer.to_owned(), context.parse_colony(answer, extent, &setting(context, extent)?)?))
+        let (answer, mut colony) = self.ask(colony_question, "Colony", "35%", |this, answer| {
+            Ok((answer.to_owned(), this.parse_colony(answer, extent, &setting(this, extent)?)?))
         })?;
         let themes = THEMES.map(|theme| theme.name).join(", ");
         let look_question = format!("How should cells look? Any character, or a theme:\n{themes}.");
@@ -83,12 +82,12 @@ impl Context<'_> {
         let seed = match colony {
             Colony::Soup(soup) => self.start_soup(soup, &setting).map(|()| Some(soup.seed))?,
             Colony::Pattern(pattern) => {
-                self.start_run(Run::new(pattern.1, pattern.0.pattern.about));
+                self.start_run(Run::new(pattern.1, pattern.0.pattern.metadata));
                 None
             }
         };
         let seeded = seed.map(|seed| format!(", from seed {seed}")).unwrap_or_default();
-        let summary = format!("A new {} with {}{seeded}.", spell_edges(self.world()), self.cells());
+        let summary = format!("A new {} with {}{seeded}.", spell_grid(self.world()), self.cells());
         let reply = if self.offer_to_play(&summary)? {
             self.typed = "play";
             self.play(&Play::default())?
@@ -180,7 +179,7 @@ impl Context<'_> {
         if !self.host.has_terminal() || self.session.output.json {
             return Ok(false);
         }
-        self.tell(&self.medium.fitted(&format!("\n{summary}")));
+        self.tell(&self.mode.fitted(&format!("\n{summary}")));
         loop {
             match self.host.read_line("Play it now? [Y/n] ") {
                 Ok(Some(answer)) if answer.trim().is_empty() => return Ok(true),

@@ -1,13 +1,13 @@
 //! `paste`: reading a pattern from the lines that follow, and knowing where it ends.
 
-use super::Context;
+use super::Invocation;
 use crate::error::{Result, invalid};
 use crate::format::post::Progress;
 use crate::number::byte_size;
 use crate::shell::reply::Reply;
 use crate::shell::session::AfterPaste;
 
-impl Context<'_> {
+impl Invocation<'_> {
     pub(super) fn paste(&mut self) -> Result<Reply> {
         if self.host.is_interactive() && !self.host.has_lines_waiting() {
             self.host.alert("Paste a pattern. If that does not end it, press Enter on an empty line.");
@@ -24,7 +24,7 @@ impl Context<'_> {
     /// The lines up to the next command, to be read as a file is. It waits for none once the pattern
     /// is complete: whoever is writing them may be waiting for the reply.
     pub(super) fn read_pasted(&mut self) -> Result<String> {
-        let limit = self.session.universe.config().budget.limit() / 16;
+        let limit = self.session.context.options().memory_limit() / 16;
         let is_interactive = self.host.is_interactive();
         let (mut text, mut progress) = (String::new(), Progress::NotBegun);
         let (mut came_together, mut blank_lines) = (false, 0);

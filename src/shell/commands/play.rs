@@ -4,43 +4,48 @@ use num_bigint::BigUint;
 use num_integer::Integer;
 use serde_json::json;
 
-use super::Context;
+use super::Invocation;
 use super::track::MAX_ROWS;
 use crate::error::{Result, invalid};
 use crate::number::{brief, counted, grouped};
-use crate::render::framing::Aim;
+use crate::render::framing::Framing;
 use crate::render::{Scene, draw};
 use crate::shell::arguments::Play;
 use crate::shell::reply::{JsonList, Reply, integer};
-use crate::shell::viewer::{self, Programme};
-use crate::world::{Travel, World};
+use crate::shell::viewer::{self, PlayOptions};
+use crate::world::{StepJob, World};
 
 const DEFAULT_FRAME_RATE: u64 = 30;
 
-impl Context<'_> {
+impl Invocation<'_> {
     pub(super) fn play(&mut self, play: &Play) -> Result<Reply> {
-        let (aim, step) = (self.aim(&play.view)?, play.step.clone().unwrap_or(1u8.into()));
-        Travel::new(self.world(), play.length.clone().unwrap_or_default())?;
+        let (framing, step) = (self.framing(&play.view)?, play.step.clone().unwrap_or(1u8.into()));
+        StepJob::new(self.world(), play.length.clone().unwrap_or_default())?;
         if !self.host.has_terminal() || self.session.output.json {
             let needs_length = || {
                 invalid!(
                     "without a terminal, `play` prints its frames and needs to know how many; add --for N"
                 )
             };
-            return self.print_frames(&aim, &step, play.length.as_ref().ok_or_else(needs_length)?, play.size);
+            return self.print_frames(
+                &framing,
+                &step,
+                play.length.as_ref().ok_or_else(needs_length)?,
+                play.size,
+            );
         }
         self.host.show_progress(None);
-        let programme = Programme {
+        let options = PlayOptions {
             world: self.world().clone(),
             start: self.current_run().start.clone(),
-            aim,
+            framing,
             size: play.size,
             step,
             frame_rate: play.fps.unwrap_or(DEFAULT_FRAME_RATE),
             end: play.length.as_ref().map(|length| self.world().generation() + length),
         };
         let mut look = self.session.look.clone();
-        let ending = viewer::run(programme, &mut look, self.medium, self.task)?;
+        let ending = viewer::run(options, &mut look, self.mode, self.task)?;
         if look != self.session.look {
             self.choose("theme", Some(look.theme.name))?;
         }
@@ -53,7 +58,7 @@ impl Context<'_> {
 
     fn print_frames(
         &mut self,
-        aim: &Aim,
+        framing: &Framing,
         step: &BigUint,
         length: &BigUint,
         size: Option<(usize, usize)>,
@@ -65,22 +70,23 @@ impl Context<'_> {
             ));
         }
         let room = self.picture_room(size)?;
-        let subject = self.subject_over(aim, length, self.session.look.dots().within(room.0, room.1))?;
-        let (view, dots) = self.frame(aim, &subject, room);
+        let subject = self.subject_over(framing, length, self.session.look.dots().within(room.0, room.1))?;
+        let (view, dots) = self.frame(framing, &subject, room);
         let (mut world, mut earlier) = (self.world().clone(), self.earlier_for_theme()?);
         let (end, quiet, mut frames) =
             (world.generation() + length, self.task.part(), JsonList::new("frames"));
-        let mut print = |context: &mut Self, world: &World, earlier: Option<&World>| {
-            let lines = draw(&Scene::new(world, earlier, &view), &context.session.look, dots, context.medium);
+        let mut print = |this: &mut Self, world: &World, earlier: Option<&World>| {
+            let lines =
+                draw(&Scene::new(world, earlier, &view, this.task)?, &this.session.look, dots, this.mode);
             let lines: Vec<&str> = lines.iter().map(|line| line.trim_end_matches(' ')).collect();
             let (generation, population) = (world.generation(), world.population());
-            context.add_to_list(&mut frames, || json!({ "generation": integer(generation), "population": integer(population), "lines": lines }))?;
-            let heading = context.medium.fitted(&format!(
+            this.add_to_list(&mut frames, || json!({ "generation": integer(generation), "population": integer(population), "lines": lines }))?;
+            let heading = this.mode.fitted(&format!(
                 "Generation {}: {}",
                 brief(generation),
                 counted(population, "cell")
             ));
-            context.print_now(&format!("{heading}\n{}\n\n", lines.join("\n")))
+            this.print_now(&format!("{heading}\n{}\n\n", lines.join("\n")))
         };
         let mut outcome = print(self, &world, earlier.as_ref());
         while outcome.is_ok() && *world.generation() < end {
@@ -89,6 +95,6 @@ impl Context<'_> {
                 .advance((&end - world.generation()).min(step.clone()), &quiet)
                 .and_then(|()| print(self, &world, earlier.as_ref()));
         }
-        Ok(self.finish_travel(world, outcome.err(), None).list(frames))
+        Ok(self.finish_step(world, outcome.err(), None).list(frames))
     }
 }

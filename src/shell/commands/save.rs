@@ -3,33 +3,33 @@
 use std::io::{self, Write};
 use std::path::Path;
 
-use super::{Context, expand_home};
+use super::{Invocation, expand_home};
 use crate::error::{Result, invalid};
-use crate::format::{About, FileType, Format, write_file};
+use crate::format::{FileType, Format, Metadata, write_file};
 use crate::number::{brief, byte_size, counted};
 use crate::shell::arguments::Save;
 use crate::shell::reply::Reply;
 use crate::text::printable;
 
-impl Context<'_> {
+impl Invocation<'_> {
     /// The run's name and comments, and the command that made its soup.
-    pub(super) fn about_the_run(&self) -> About {
-        let mut about = About::clone(&self.current_run().about);
+    pub(super) fn run_metadata(&self) -> Metadata {
+        let mut metadata = Metadata::clone(&self.current_run().metadata);
         if let Some(soup) = self.current_run().soup {
-            about.add_comment(&format!("Generation 0 was made in lifeleap with: {soup}"));
+            metadata.add_comment(&format!("Generation 0 was made in lifeleap with: {soup}"));
         }
-        about
+        metadata
     }
 
     pub(super) fn save(&mut self, save: &Save) -> Result<Reply> {
         let world = if save.start { self.current_run().start.clone() } else { self.world().clone() };
-        let mut about = self.about_the_run();
-        save.comment.iter().for_each(|comment| about.add_comment(comment));
+        let mut metadata = self.run_metadata();
+        save.comment.iter().for_each(|comment| metadata.add_comment(comment));
         let (format, reply) = if save.file == Path::new("-") {
             let format = save.format.unwrap_or(Format::Rle);
             let mut text =
-                Capped { bytes: Vec::new(), limit: self.session.universe.config().budget.limit() / 32 };
-            format.write(&world, &about, &mut text, self.task).map_err(|error| {
+                Capped { bytes: Vec::new(), limit: self.session.context.options().memory_limit() / 32 };
+            format.write(&world, &metadata, &mut text, self.task).map_err(|error| {
                 match text.bytes.len() > text.limit {
                     true => {
                         invalid!("that is more than {} of text; save it to a file", byte_size(text.limit))
@@ -44,7 +44,7 @@ impl Context<'_> {
             let path = expand_home(&save.file);
             let kind = FileType::of(&path, save.format)?;
             let replace = self.may_replace(&path, save.force)?;
-            write_file(&path, replace, |out| kind.write(&world, &about, out, self.task))?;
+            write_file(&path, replace, |out| kind.write(&world, &metadata, out, self.task))?;
             let name = printable(&save.file.to_string_lossy());
             let (generation, cells) = (brief(world.generation()), counted(world.population(), "cell"));
             (
@@ -53,7 +53,7 @@ impl Context<'_> {
                     .field("file", name),
             )
         };
-        let losses = format.losses(&world, &about);
+        let losses = format.losses(&world, &metadata);
         if !losses.is_empty() {
             self.warn(&format!(
                 "this format loses the {}; .rle and .mc keep everything",

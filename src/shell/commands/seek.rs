@@ -2,10 +2,10 @@
 
 use serde_json::json;
 
-use super::Context;
+use super::Invocation;
 use super::inventory::{objects_json, objects_table};
 use super::load::plan_soup;
-use crate::analysis::{Condition, Effort, Search, Until, Verdict};
+use crate::analysis::{Condition, Search, Until, Verdict};
 use crate::error::{ErrorKind, Result, invalid};
 use crate::number::{brief, counted, parse_count};
 use crate::shell::arguments::{SearchArguments, UntilArguments};
@@ -38,27 +38,27 @@ fn parse_condition(words: &[String]) -> Result<Condition> {
     }
 }
 
-impl Context<'_> {
+impl Invocation<'_> {
     pub(super) fn until(&mut self, until: &UntilArguments) -> Result<Reply> {
         let (condition, start, task) = (parse_condition(&until.condition)?, self.world().clone(), self.task);
         let mut checkpointer = self.start_checkpoints(&until.checkpoint, &start)?;
         let mut passing = |world: &World| self.checkpoint_if_due(checkpointer.as_mut(), world);
         let mut seeker = Until::new(&start, &mut passing);
-        let verdict = seeker.seek(&condition, Effort::usual_or(until.limit.generations), task);
+        let verdict = seeker.seek(&condition, until.limit.generations, task);
         if let Err(refusal) = &verdict
             && refusal.kind() == ErrorKind::Invalid
         {
             return Err(refusal.clone());
         }
         let world = seeker.world;
-        let mut reply = self.finish_travel(world, verdict.clone().and(task.check()).err(), checkpointer);
+        let mut reply = self.finish_step(world, verdict.clone().and(task.check()).err(), checkpointer);
         let remark = match verdict {
             Ok(Verdict::Never) => {
                 "That never happens; this is proved. The world stays where it was.\n".to_owned()
             }
             Ok(Verdict::NotYet) if reply.failure.is_none() => format!(
                 "Not reached within the limit; {} goes further.\n",
-                self.medium.inline_code("--limit N")
+                self.mode.inline_code("--limit N")
             ),
             _ => String::new(),
         };
@@ -68,20 +68,14 @@ impl Context<'_> {
 
     pub(super) fn search(&mut self, arguments: &SearchArguments) -> Result<Reply> {
         let (soup, count) = (plan_soup(&arguments.random, self.world())?, arguments.count);
-        if soup.seed.checked_add(count.saturating_sub(1)).is_none() {
-            return Err(invalid!("the seeds would pass 2^64-1; give a lower --seed"));
-        }
-        let setting = self.world().clone();
-        let haul = Search {
-            soup,
-            count,
+        let search = Search {
             top: arguments.top,
-            setting,
-            effort: Effort::for_soups_or(arguments.limit.generations),
-        }
-        .run(self.task)?;
-        let objects = haul.tally.objects(self.world().rule());
-        let remake = |seed: u64| self.medium.code(soup.with_seed(seed));
+            limit: arguments.limit.generations,
+            ..Search::new(soup, count, self.world().clone())
+        };
+        let haul = search.run(self.task)?;
+        let objects = haul.objects;
+        let remake = |seed: u64| self.mode.code(soup.with_seed(seed));
         let top = haul.top.iter().map(|find| {
             format!(
                 "  {:>9}  {:>12}  {}",
@@ -102,7 +96,7 @@ impl Context<'_> {
             .answer(
                 &format!(
                     "Searched {} from seed {}.",
-                    self.medium.strong(counted(haul.soups, "soup")),
+                    self.mode.strong(counted(haul.soups, "soup")),
                     soup.seed
                 ),
                 &[],

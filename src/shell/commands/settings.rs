@@ -1,21 +1,20 @@
 //! `set` and `theme`.
 
-use clap::ValueEnum;
 use serde_json::{Map, Value};
 
-use super::Context;
+use super::Invocation;
 use crate::budget::Budget;
 use crate::catalog;
-use crate::engine::{Algorithm, Config};
 use crate::error::{Result, invalid};
-use crate::kernel::Simd;
 use crate::number::byte_size;
-use crate::render::framing::Aim;
-use crate::render::{Look, Medium, Scene, THEMES, draw};
+use crate::render::framing::Framing;
+use crate::render::{Look, Scene, THEMES, TextMode, draw};
 use crate::shell::reply::Reply;
 use crate::shell::session::Session;
 use crate::shell::values;
 use crate::text::{quoted, suggestion};
+use crate::world::Simd;
+use crate::world::{Algorithm, Options};
 
 /// Each setting, and what it is.
 pub const SETTINGS: [(&str, &str); 7] = [
@@ -31,46 +30,36 @@ pub const SETTINGS: [(&str, &str); 7] = [
 impl Session {
     /// Changes the setting with this exact name. `None` means its default.
     pub fn change_setting(&mut self, name: &str, value: Option<&str>) -> Result<()> {
-        let mut config = self.universe.config();
+        let mut options = self.context.options();
         let automatic = value.filter(|value| !value.eq_ignore_ascii_case("auto"));
         match name {
             "memory" => {
-                config.budget = automatic.map_or_else(|| Ok(Budget::for_this_machine()), values::memory)?
+                options.budget = automatic.map_or_else(|| Ok(Budget::for_this_machine()), values::memory)?
             }
             "threads" => {
-                config.threads = automatic.map_or_else(|| Ok(Config::all_cores()), values::threads)?
+                options.threads =
+                    automatic.map_or_else(|| Ok(Options::default().threads()), values::threads)?
             }
-            "simd" => config.simd = automatic.map_or_else(|| Ok(Simd::best()), Simd::parse)?,
-            "engine" => {
-                let name = value.unwrap_or("auto");
-                let names = || {
-                    Algorithm::value_variants()
-                        .iter()
-                        .map(|algorithm| algorithm.name())
-                        .collect::<Vec<_>>()
-                        .join(", ")
-                };
-                config.algorithm = Algorithm::from_str(name, true)
-                    .map_err(|_| invalid!("there is no engine {}; choose from {}", quoted(name), names()))?;
-            }
+            "simd" => options.simd = automatic.map_or_else(|| Ok(Simd::best()), Simd::parse)?,
+            "engine" => options.algorithm = value.map_or(Ok(Algorithm::Auto), str::parse)?,
             "theme" => {
-                self.look = value.map_or_else(|| Ok(Self::default_look(self.output.medium)), Look::named)?
+                self.look = value.map_or_else(|| Ok(Self::default_look(self.output.mode)), Look::named)?
             }
             "live" => self.look.live = value.map(Look::parse_glyph).transpose()?,
             "dead" => self.look.dead = value.map(Look::parse_glyph).transpose()?,
             _ => return Err(unknown_setting(name)),
         }
-        self.universe.configure(config)
+        self.context.set_options(options)
     }
 
     /// The value as scripts get it.
     fn setting(&self, name: &str) -> String {
-        let config = self.universe.config();
+        let options = self.context.options();
         match name {
-            "memory" => config.budget.limit().to_string(),
-            "threads" => config.threads.to_string(),
-            "engine" => config.algorithm.name().into(),
-            "simd" => config.simd.name().into(),
+            "memory" => options.memory_limit().to_string(),
+            "threads" => options.threads.to_string(),
+            "engine" => options.algorithm.name().into(),
+            "simd" => options.simd.name().into(),
             "theme" => self.look.theme.name.into(),
             "live" => self.look.live().into(),
             _ => self.look.dead().into(),
@@ -86,7 +75,7 @@ fn unknown_setting(name: &str) -> crate::error::Error {
     )
 }
 
-impl Context<'_> {
+impl Invocation<'_> {
     pub(super) fn set(&mut self, name: Option<&str>, value: Option<&str>) -> Result<Reply> {
         let name = name.map(str::to_lowercase);
         match (name.as_deref(), value) {
@@ -101,13 +90,13 @@ impl Context<'_> {
         let shown = SETTINGS.iter().filter(|(known, _)| name.as_deref().is_none_or(|name| name == *known));
         let lines = shown.map(|&(name, meaning)| {
             let value = if name == "memory" {
-                byte_size(self.session.universe.config().budget.limit())
+                byte_size(self.session.context.options().memory_limit())
             } else {
                 self.session.setting(name)
             };
             let padding =
                 " ".repeat(11usize.saturating_sub(unicode_width::UnicodeWidthStr::width(value.as_str())));
-            format!("{name:9}{}{padding} {}", self.medium.strong(value), self.medium.faint(meaning))
+            format!("{name:9}{}{padding} {}", self.mode.strong(value), self.mode.faint(meaning))
         });
         let settings: Map<String, Value> =
             SETTINGS.iter().map(|&(name, _)| (name.to_owned(), self.session.setting(name).into())).collect();
@@ -116,7 +105,7 @@ impl Context<'_> {
 
     /// Changes a setting, and keeps the choice for next time.
     pub(super) fn choose(&mut self, name: &str, value: Option<&str>) -> Result<()> {
-        self.with_room(|context| context.session.change_setting(name, value))?;
+        self.with_room(|this| this.session.change_setting(name, value))?;
         self.host.remember(name, value);
         if name == "theme" {
             ["live", "dead"].into_iter().for_each(|glyph| self.host.remember(glyph, None));
@@ -131,7 +120,7 @@ impl Context<'_> {
             let theme = self.session.look.theme;
             reply = reply.line(format!(
                 "The theme is now {}: {}.",
-                self.medium.strong(theme.name),
+                self.mode.strong(theme.name),
                 theme.description
             ));
             reply = reply
@@ -141,17 +130,17 @@ impl Context<'_> {
                 let sign = if theme == self.session.look.theme { ">" } else { " " };
                 let sample = self.sample(&Look::new(theme), "glider", (4, 1))?.concat();
                 let padding = " ".repeat(9usize.saturating_sub(textwrap::core::display_width(&sample)));
-                let sample = if self.medium.unicode { format!("{sample}{padding}") } else { String::new() };
+                let sample = if self.mode.unicode { format!("{sample}{padding}") } else { String::new() };
                 reply = reply.line(format!(
                     "{sign} {} {sample}{}",
-                    self.medium.code(format!("{:8}", theme.name)),
+                    self.mode.code(format!("{:8}", theme.name)),
                     theme.description
                 ));
             }
             reply = reply.line(format!(
                 "\nChoose one with {}, or your own cell with {}.",
-                self.medium.inline_code("theme NAME"),
-                self.medium.inline_code("set live @")
+                self.mode.inline_code("theme NAME"),
+                self.mode.inline_code("set live @")
             ));
         }
         Ok(reply.field("theme", self.session.look.theme.name).field("themes", THEMES.map(|theme| theme.name)))
@@ -160,14 +149,14 @@ impl Context<'_> {
     /// A classic, one generation on, in `look`: so many cells across, and so many lines of text.
     fn sample(&self, look: &Look, name: &str, (cells, lines): (usize, usize)) -> Result<Vec<String>> {
         let Some(classic) = catalog::find(name) else { return Ok(Vec::new()) };
-        let earlier = classic.read(&self.session.universe, None)?.cells.centred()?;
+        let earlier = classic.read(&self.session.context, None)?.cells.centred(self.task)?;
         let world = earlier.after(1u8, self.task)?;
-        let aim = Aim { centre: world.bounds().map(|bounds| bounds.centre()), ..Aim::default() };
-        let view = aim.viewport(
+        let framing = Framing { centre: world.bounds().map(|bounds| bounds.centre()), ..Framing::default() };
+        let view = framing.viewport(
             &crate::geometry::Rect::new(Default::default(), 1u8, 1u8),
             (cells, (lines * look.dots().tile().1).min(5)),
         );
-        let scene = Scene::new(&world, look.theme.shows_changes.then_some(&earlier), &view);
-        Ok(draw(&scene, look, look.dots(), Medium { unicode: true, ..self.medium }))
+        let scene = Scene::new(&world, look.theme.shows_changes.then_some(&earlier), &view, self.task)?;
+        Ok(draw(&scene, look, look.dots(), TextMode { unicode: true, ..self.mode }))
     }
 }

@@ -2,26 +2,26 @@
 
 use num_bigint::BigUint;
 
-use super::{Context, spell_edges, spell_place};
-use crate::error::{Result, invalid};
+use super::{Invocation, spell_grid, spell_place};
+use crate::error::Result;
 use crate::geometry::{Point, Rect};
-use crate::number::{brief, byte_size, counted, typeable};
-use crate::render::framing::{self, Aim};
-use crate::render::{Dots, Scene, draw};
+use crate::number::{brief, counted, typeable};
+use crate::render::framing::{self, Framing};
+use crate::render::{Dots, Scene, check_fits, draw};
 use crate::shell::arguments::View;
 use crate::shell::reply::{Reply, integer, rectangle};
 use crate::shell::values::MAX_TEXT_SIDE;
-use crate::tree::Viewport;
+use crate::world::Viewport;
 use crate::world::World;
 
 /// The rows that the command, the caption and the next prompt need.
 const ROWS_AROUND_PICTURE: usize = 6;
 
-impl Context<'_> {
-    pub(super) fn aim(&self, view: &View) -> Result<Aim> {
+impl Invocation<'_> {
+    pub(super) fn framing(&self, view: &View) -> Result<Framing> {
         let centre = view.x.clone().zip(view.y.clone()).map(|(x, y)| Point { x, y });
-        centre.as_ref().map_or(Ok(()), |centre| self.check_inside(centre))?;
-        Ok(Aim { centre, zoom: view.zoom.clone(), all: view.all })
+        centre.as_ref().map_or(Ok(()), |centre| self.world().check_inside(centre))?;
+        Ok(Framing { centre, zoom: view.zoom.clone(), all: view.all })
     }
 
     /// The columns and rows for a picture's dots, within `size` or else the screen.
@@ -33,36 +33,27 @@ impl Context<'_> {
         ));
         let (across, down) = self.session.look.dots().within(columns, rows);
         self.check_picture_fits(across * down)?;
-        let border = if self.world().edges().is_some() { 2 } else { 0 };
+        let border = if self.world().grid().is_some() { 2 } else { 0 };
         Ok((columns.saturating_sub(border), rows.saturating_sub(border)))
     }
 
     pub(super) fn check_picture_fits(&self, dots: usize) -> Result<()> {
-        const BYTES_PER_DOT: usize = 16;
-        let limit = self.session.universe.config().budget.limit();
-        let too_large = || {
-            invalid!(
-                "a picture of {} is too large for {} of memory; give a smaller --size",
-                counted(dots, "dot"),
-                byte_size(limit)
-            )
-        };
-        if dots * BYTES_PER_DOT > limit / 4 { Err(too_large()) } else { Ok(()) }
+        check_fits(dots, &self.session.context)
     }
 
     /// How to draw `subject` in `room`: with large cells if they fit, and with no more dots than it needs.
     pub(super) fn frame(
         &self,
-        aim: &Aim,
+        framing: &Framing,
         subject: &Rect,
         (columns, rows): (usize, usize),
     ) -> (Viewport, Dots) {
         let finest = self.session.look.dots();
-        let fits_large = aim.is_automatic()
+        let fits_large = framing.is_automatic()
             && framing::zoom_to_fit(subject, Dots::Glyphs.within(columns, rows)).bits() == 1;
         let dots = if fits_large && finest == Dots::HalfBlocks { Dots::Glyphs } else { finest };
-        let view = aim.viewport(subject, dots.within(columns, rows));
-        (if aim.centre.is_none() { framing::tightened(&view, subject) } else { view }, dots)
+        let view = framing.viewport(subject, dots.within(columns, rows));
+        (if framing.centre.is_none() { framing::tightened(&view, subject) } else { view }, dots)
     }
 
     /// The generation before this one, if the theme shows what has changed.
@@ -71,10 +62,10 @@ impl Context<'_> {
     }
 
     pub(super) fn show(&mut self, view: &View, size: Option<(usize, usize)>) -> Result<Reply> {
-        let (aim, room, world) = (self.aim(view)?, self.picture_room(size)?, self.world());
-        if world.is_empty() && world.edges().is_none() && aim.centre.is_none() {
+        let (framing, room, world) = (self.framing(view)?, self.picture_room(size)?, self.world());
+        if world.is_empty() && world.grid().is_none() && framing.centre.is_none() {
             let [load, random, undo] =
-                ["load acorn", "random", "undo"].map(|command| self.medium.inline_code(command));
+                ["load acorn", "random", "undo"].map(|command| self.mode.inline_code(command));
             let reply = Reply::saying(format!("{}. Try {load}, {random} or {undo}.", self.status()));
             return Ok(reply
                 .field("lines", [""; 0])
@@ -82,17 +73,22 @@ impl Context<'_> {
                 .field("zoom", ())
                 .field("outside", integer(0)));
         }
-        let subject = match &aim.centre {
+        let subject = match &framing.centre {
             Some(centre) => Rect::around(centre, 1u8, 1u8),
-            None => framing::subject(world, aim.all, self.session.look.dots().within(room.0, room.1))?,
+            None => framing::subject(
+                world,
+                framing.all,
+                self.session.look.dots().within(room.0, room.1),
+                self.task,
+            )?,
         };
-        let (view, dots) = self.frame(&aim, &subject, room);
-        let scene = Scene::new(world, self.earlier_for_theme()?.as_ref(), &view);
-        let mut lines = draw(&scene, &self.session.look, dots, self.medium);
+        let (view, dots) = self.frame(&framing, &subject, room);
+        let scene = Scene::new(world, self.earlier_for_theme()?.as_ref(), &view, self.task)?;
+        let mut lines = draw(&scene, &self.session.look, dots, self.mode);
         lines.iter_mut().for_each(|line| line.truncate(line.trim_end_matches(' ').len()));
-        let seen = world.cropped(&scene.view.area())?;
+        let seen = world.cropped(&scene.view.area(), self.task)?;
         let outside = world.population() - seen.population();
-        let caption = self.caption(&scene, &aim, &seen, &outside)?;
+        let caption = self.caption(&scene, &framing, &seen, &outside)?;
         let reply = Reply::default().lines(&lines).lines(caption.iter().map(|line| self.wrapped(line, "")));
         Ok(reply
             .field("lines", lines)
@@ -102,14 +98,20 @@ impl Context<'_> {
     }
 
     /// Where the picture looks, at what scale, what it leaves out, and how to look closer.
-    fn caption(&self, scene: &Scene, aim: &Aim, seen: &World, outside: &BigUint) -> Result<Vec<String>> {
+    fn caption(
+        &self,
+        scene: &Scene,
+        framing: &Framing,
+        seen: &World,
+        outside: &BigUint,
+    ) -> Result<Vec<String>> {
         let (world, area) = (self.world(), scene.view.area());
-        let within = world.edges().map(|_| format!(" in the {}", spell_edges(world))).unwrap_or_default();
+        let within = world.grid().map(|_| format!(" in the {}", spell_grid(world))).unwrap_or_default();
         let scale = match scene.is_exact() {
             true => "cell by cell".to_owned(),
             false => format!("each dot {} cells wide", brief(&scene.view.zoom)),
         };
-        let centre = aim.centre.clone().unwrap_or_else(|| area.centre());
+        let centre = framing.centre.clone().unwrap_or_else(|| area.centre());
         let (what, place) =
             (format!("{}{within}.", self.status()), format!("Looking at {}, {scale}.", spell_place(&centre)));
         let mut lines = vec![format!("{what} {place}")];
@@ -119,9 +121,9 @@ impl Context<'_> {
         if outside.bits() > 0 {
             let (lie, far) = (
                 if outside.bits() == 1 { "lies" } else { "lie" },
-                if aim.is_automatic() { " far" } else { "" },
+                if framing.is_automatic() { " far" } else { "" },
             );
-            let (here, all) = (counted(seen.population(), "cell"), self.medium.code("show --all"));
+            let (here, all) = (counted(seen.population(), "cell"), self.mode.code("show --all"));
             lines.push(format!(
                 "This view has {here}; {} {lie}{far} outside. Everything: {all}",
                 brief(outside)
@@ -132,15 +134,15 @@ impl Context<'_> {
             let start =
                 self.current_run().start.bounds().filter(|start| start.longer_side() <= &scene.view.zoom);
             let (label, place) = match start {
-                Some(start) if !seen.cropped(start)?.is_empty() => {
+                Some(start) if !seen.cropped(start, self.task)?.is_empty() => {
                     ("Look closer, where it began", Some(start.centre()))
                 }
-                _ => ("Look closer", framing::busy_place(seen, &area)?),
+                _ => ("Look closer", framing::busy_place(seen, &area, self.task)?),
             };
             lines.extend(place.map(|place| {
                 format!(
                     "{label}: {}",
-                    self.medium.code(format!("show {} {}", typeable(&place.x), typeable(&place.y)))
+                    self.mode.code(format!("show {} {}", typeable(&place.x), typeable(&place.y)))
                 )
             }));
         }

@@ -4,14 +4,14 @@ use std::time::Duration;
 
 use serde_json::json;
 
-use super::{Context, spell_edges, spell_rule};
+use super::{Invocation, spell_grid, spell_rule};
 use crate::number::{byte_size, counted, grouped, ratio};
 use crate::shell::reply::Reply;
 
-impl Context<'_> {
+impl Invocation<'_> {
     pub(super) fn stats(&self) -> Reply {
-        let (world, config, engine) =
-            (self.world(), self.session.universe.config(), self.session.universe.statistics());
+        let (world, options, engine) =
+            (self.world(), self.session.context.options(), self.session.context.statistics());
         let bounds = world.bounds().map(|b| {
             format!(
                 "{} × {}, from ({}, {})",
@@ -24,10 +24,10 @@ impl Context<'_> {
         let density = world.bounds().map(|bounds| ratio(world.population(), &bounds.area()));
         let lookups = engine.cache_hits + engine.cache_misses;
         let hits = 100.0 * engine.cache_hits as f64 / lookups.max(1) as f64;
-        let (used, limit) = (byte_size(engine.memory_bytes), byte_size(config.budget.limit()));
+        let (used, limit) = (byte_size(engine.memory_bytes), byte_size(options.memory_limit()));
         let rows = [
-            ("Generation", self.medium.strong(grouped(world.generation()))),
-            ("Population", self.medium.strong(grouped(world.population()))),
+            ("Generation", self.mode.strong(grouped(world.generation()))),
+            ("Population", self.mode.strong(grouped(world.population()))),
             ("Bounds", bounds.unwrap_or_else(|| "none".into())),
             (
                 "Density",
@@ -35,10 +35,15 @@ impl Context<'_> {
                     .map_or_else(|| "none".into(), |density| format!("{} of the bounds", percent(density))),
             ),
             ("Rule", spell_rule(world)),
-            ("World", spell_edges(world)),
+            ("World", spell_grid(world)),
             (
                 "Engine",
-                format!("{}, {}, {}", engine.name, config.simd.name(), counted(config.threads, "thread")),
+                format!(
+                    "{}, {}, {}",
+                    engine.algorithm.name(),
+                    options.simd.name(),
+                    counted(engine.threads, "thread")
+                ),
             ),
             (
                 "Memory",
@@ -55,19 +60,19 @@ impl Context<'_> {
             ("Last step", self.session.last_step_time.map_or_else(|| "none".into(), spell_duration)),
         ];
         let engine = json!({
-            "name": engine.name,
-            "simd": config.simd.name(),
-            "threads": config.threads,
+            "name": engine.algorithm.name(),
+            "simd": options.simd.name(),
+            "threads": engine.threads,
             "nodes": engine.nodes,
             "cache_hits": engine.cache_hits,
             "cache_misses": engine.cache_misses,
             "memory_bytes": engine.memory_bytes,
-            "memory_limit_bytes": config.budget.limit(),
+            "memory_limit_bytes": options.memory_limit(),
             "collections": engine.collections,
             "last_step_seconds": self.session.last_step_time.map(|time| time.as_secs_f64()),
         });
         let lines =
-            rows.iter().map(|(label, value)| format!("{}{value}", self.medium.faint(format!("{label:12}"))));
+            rows.iter().map(|(label, value)| format!("{}{value}", self.mode.faint(format!("{label:12}"))));
         Reply::default().lines(lines).about(world).field("density", density).field("engine", engine)
     }
 }

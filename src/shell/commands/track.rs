@@ -6,15 +6,14 @@ use std::path::Path;
 use num_bigint::BigUint;
 use serde_json::{Value, json};
 
-use super::{Context, expand_home, spell_place, spell_size};
+use super::{Invocation, expand_home, spell_place, spell_size};
 use crate::error::{Error, ErrorKind, Result, invalid};
 use crate::format::{is_replaced_by_writing, write_file};
 use crate::number::{brief, byte_size, counted, grouped, ratio};
 use crate::shell::arguments::Track;
 use crate::shell::reply::{JsonList, Reply, integer, rectangle};
 use crate::text::printable;
-use crate::tree::Combination;
-use crate::world::{Travel, World};
+use crate::world::{Change, StepJob, World};
 
 /// The most rows or frames that one command lists.
 pub const MAX_ROWS: u64 = 100_000_000;
@@ -31,17 +30,14 @@ pub(super) fn check_worth_writing(path: &Path, stopped: Option<&Error>) -> Resul
     }
 }
 
-struct Row<'a> {
-    world: &'a World,
-    births: &'a BigUint,
-    deaths: BigUint,
-}
+struct Row(Change);
 
-impl Row<'_> {
+impl Row {
     fn text(&self) -> String {
         let [generation, population, births, deaths] =
-            [self.world.generation(), self.world.population(), self.births, &self.deaths].map(brief);
+            [self.0.world.generation(), self.0.world.population(), &self.0.births, &self.0.deaths].map(brief);
         let bounds = self
+            .0
             .world
             .bounds()
             .map(|bounds| format!("{} at {}", spell_size(bounds), spell_place(&bounds.corner())));
@@ -53,30 +49,31 @@ impl Row<'_> {
 
     fn csv(&self) -> String {
         let bounds = self
+            .0
             .world
             .bounds()
             .map_or_else(|| ",,,".into(), |b| format!("{},{},{},{}", b.x, b.y, b.width, b.height));
         format!(
             "{},{},{},{},{bounds}\n",
-            self.world.generation(),
-            self.world.population(),
-            self.births,
-            self.deaths
+            self.0.world.generation(),
+            self.0.world.population(),
+            &self.0.births,
+            &self.0.deaths
         )
     }
 
     fn json(&self) -> Value {
         json!({
-            "generation": integer(self.world.generation()),
-            "population": integer(self.world.population()),
-            "births": integer(self.births),
-            "deaths": integer(&self.deaths),
-            "bounds": rectangle(self.world.bounds()),
+            "generation": integer(self.0.world.generation()),
+            "population": integer(self.0.world.population()),
+            "births": integer(&self.0.births),
+            "deaths": integer(&self.0.deaths),
+            "bounds": rectangle(self.0.world.bounds()),
         })
     }
 }
 
-impl Context<'_> {
+impl Invocation<'_> {
     pub(super) fn track(&mut self, track: &Track) -> Result<Reply> {
         if &track.generations / &track.every > MAX_ROWS.into() {
             return Err(invalid!(
@@ -84,26 +81,26 @@ impl Context<'_> {
                 grouped(MAX_ROWS)
             ));
         }
-        Travel::new(self.world(), track.generations.clone())?;
+        StepJob::new(self.world(), track.generations.clone())?;
         let (mut world, mut rows) = (self.world().clone(), JsonList::new("rows"));
         let Some(file) = &track.csv else {
             let header =
                 format!("{:>13} {:>12} {:>9} {:>9}  bounds", "generation", "population", "births", "deaths");
-            self.print_now(&format!("{}\n", self.medium.faint(header)))?;
-            let outcome = self.each_row(track, &mut world, |context, row| {
-                context.add_to_list(&mut rows, || row.json())?;
-                context.print_now(&context.medium.fitted(&row.text()))
+            self.print_now(&format!("{}\n", self.mode.faint(header)))?;
+            let outcome = self.each_row(track, &mut world, |this, row| {
+                this.add_to_list(&mut rows, || row.json())?;
+                this.print_now(&this.mode.fitted(&row.text()))
             });
-            return Ok(self.finish_travel(world, outcome.err(), None).list(rows));
+            return Ok(self.finish_step(world, outcome.err(), None).list(rows));
         };
         let path = expand_home(file);
         let replace = self.may_replace(&path, track.force)?;
         let (mut count, mut stopped) = (0u64, None);
         write_file(&path, replace, |out: &mut dyn Write| {
             out.write_all(b"generation,population,births,deaths,x,y,width,height\n")?;
-            let outcome = self.each_row(track, &mut world, |context, row| {
+            let outcome = self.each_row(track, &mut world, |this, row| {
                 count += 1;
-                context.add_to_list(&mut rows, || row.json())?;
+                this.add_to_list(&mut rows, || row.json())?;
                 Ok(out.write_all(row.csv().as_bytes())?)
             });
             stopped = outcome.err();
@@ -111,7 +108,7 @@ impl Context<'_> {
         })?;
         let name = printable(&file.to_string_lossy());
         Ok(self
-            .finish_travel(world, stopped, None)
+            .finish_step(world, stopped, None)
             .line(format!("Wrote {} to {name}.", counted(count, "row")))
             .field("file", name)
             .list(rows))
@@ -121,20 +118,14 @@ impl Context<'_> {
         &mut self,
         track: &Track,
         world: &mut World,
-        mut visit: impl FnMut(&mut Self, &Row<'_>) -> Result<()>,
+        mut visit: impl FnMut(&mut Self, &Row) -> Result<()>,
     ) -> Result<()> {
         let mut done = BigUint::ZERO;
         let quiet = self.task.part();
         while &done + &track.every <= track.generations {
-            let (before, after, births) = self.with_room(|_| {
-                let before = world.after(&track.every - 1u8, &quiet)?;
-                let after = before.after(1u8, &quiet)?;
-                let births = after.combined(Combination::Remove, &before)?;
-                Ok((before, after, births))
-            })?;
-            *world = after;
-            let births = births.population();
-            visit(self, &Row { world, births, deaths: before.population() + births - world.population() })?;
+            let change = self.with_room(|_| world.after(&track.every - 1u8, &quiet)?.next_change(&quiet))?;
+            *world = change.world.clone();
+            visit(self, &Row(change))?;
             done += &track.every;
             self.task.report(ratio(&done, &track.generations));
         }
@@ -147,13 +138,9 @@ impl Context<'_> {
             return Ok(());
         }
         list.push(&item());
-        let limit = self.session.universe.config().budget.limit() / 32;
-        let too_long = || {
-            Error::new(
-                ErrorKind::Invalid,
-                format!("the JSON reply would pass {}; ask for less, or raise --memory", byte_size(limit)),
-            )
-        };
+        let limit = self.session.context.options().memory_limit() / 32;
+        let too_long =
+            || invalid!("the JSON reply would pass {}; ask for less, or raise --memory", byte_size(limit));
         if list.bytes() > limit { Err(too_long()) } else { Ok(()) }
     }
 }

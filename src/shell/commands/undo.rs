@@ -2,24 +2,24 @@
 
 use serde_json::{Value, json};
 
-use super::Context;
+use super::Invocation;
 use crate::error::{Result, invalid};
 use crate::number::{brief, counted};
 use crate::shell::reply::{Reply, integer};
-use crate::shell::timeline::Moment;
+use crate::shell::timeline::Snapshot;
 use crate::text::{printable, quoted, suggestion};
 
 /// The undo steps that `history` lists as text.
 const LISTED_STEPS: usize = 20;
 
-impl Context<'_> {
+impl Invocation<'_> {
     pub(super) fn undo(&mut self) -> Result<Reply> {
-        let command = self.medium.inline_code(self.session.timeline.undo()?);
+        let command = self.mode.inline_code(self.session.timeline.undo()?);
         Ok(self.report(format!("Undid {command}. {}", self.status())))
     }
 
     pub(super) fn redo(&mut self) -> Result<Reply> {
-        let command = self.medium.inline_code(self.session.timeline.redo()?);
+        let command = self.mode.inline_code(self.session.timeline.redo()?);
         Ok(self.report(format!("Redid {command}. {}", self.status())))
     }
 
@@ -42,7 +42,7 @@ impl Context<'_> {
                 "`history` lists the marks, and `mark NAME` makes one",
             )
         };
-        let Moment { world, run, .. } = marks
+        let Snapshot { world, run, .. } = marks
             .get(&printable(name))
             .ok_or_else(|| invalid!("there is no mark {}; {}", quoted(name), hint()))?;
         self.record(world.clone(), run.clone());
@@ -51,35 +51,32 @@ impl Context<'_> {
 
     pub(super) fn history(&self) -> Reply {
         let timeline = &self.session.timeline;
-        let row = |sign: &str, label: &str, Moment { world, .. }: &Moment| {
+        let row = |sign: &str, label: &str, Snapshot { world, .. }: &Snapshot| {
             format!(
                 "{sign} {label:30} generation {}, {}",
                 brief(world.generation()),
                 counted(world.population(), "cell")
             )
         };
-        let entry = |moment: &Moment| json!({ "command": moment.command, "generation": integer(moment.world.generation()) });
+        let entry = |snapshot: &Snapshot| json!({ "command": snapshot.command, "generation": integer(snapshot.world.generation()) });
         let hidden = timeline.undo.len().saturating_sub(LISTED_STEPS);
-        let marks = timeline
-            .marks
-            .iter()
-            .map(|(name, moment)| json!({ "name": name, "generation": integer(moment.world.generation()) }));
+        let marks = timeline.marks.iter().map(
+            |(name, snapshot)| json!({ "name": name, "generation": integer(snapshot.world.generation()) }),
+        );
         Reply::default()
-            .lines(
-                (hidden > 0).then(|| self.medium.faint(format!("  ({})", counted(hidden, "earlier step")))),
-            )
-            .lines(timeline.undo.iter().skip(hidden).map(|moment| row(" ", &moment.command, moment)))
-            .line(self.medium.strong(row(">", &timeline.now.command, &timeline.now)))
+            .lines((hidden > 0).then(|| self.mode.faint(format!("  ({})", counted(hidden, "earlier step")))))
+            .lines(timeline.undo.iter().skip(hidden).map(|snapshot| row(" ", &snapshot.command, snapshot)))
+            .line(self.mode.strong(row(">", &timeline.now.command, &timeline.now)))
             .lines(
                 timeline
                     .redo
                     .iter()
                     .rev()
                     .take(LISTED_STEPS)
-                    .map(|moment| self.medium.faint(row(" ", &moment.command, moment))),
+                    .map(|snapshot| self.mode.faint(row(" ", &snapshot.command, snapshot))),
             )
             .lines((!timeline.marks.is_empty()).then_some("Marks:"))
-            .lines(timeline.marks.iter().map(|(name, moment)| row(" ", name, moment)))
+            .lines(timeline.marks.iter().map(|(name, snapshot)| row(" ", name, snapshot)))
             .field("undo", Value::from_iter(timeline.undo.iter().map(entry)))
             .field("now", entry(&timeline.now))
             .field("redo", Value::from_iter(timeline.redo.iter().rev().map(entry)))

@@ -1,8 +1,7 @@
 //! The welcome: the name in letters made of cells, and three things to try.
 
 use crate::error::Result;
-use crate::format;
-use crate::render::framing::Aim;
+use crate::render::framing::Framing;
 use crate::render::{Dots, Look, Scene, draw};
 use crate::shell::session::Session;
 use crate::task::Task;
@@ -22,25 +21,23 @@ const THINGS_TO_TRY: [(&str, &str); 3] = [
 ];
 
 pub fn banner(session: &Session, columns: usize) -> Result<String> {
-    let medium = session.output.medium;
-    let name = format::read(&session.universe, &mut LETTERS.as_bytes(), None, None, &Task::default())?.cells;
+    let mode = session.output.mode;
+    let name = session.context.read(LETTERS, &Task::new())?;
     let look = Look {
         dead: Some(" ".into()),
-        live: (!medium.unicode).then(|| "##".into()),
-        ..Session::default_look(medium)
+        live: (!mode.unicode).then(|| "##".into()),
+        ..Session::default_look(mode)
     };
     let mut lines = vec![String::new()];
     if let Some(bounds) = name.bounds() {
         let size = (LETTERS.find('\n').unwrap_or(0), LETTERS.lines().count());
-        let scene = Scene::new(&name, None, &Aim::default().viewport(bounds, size));
-        let choices = [Dots::Glyphs, Dots::HalfBlocks]
-            .into_iter()
-            .filter(|&dots| medium.unicode || dots == Dots::Glyphs);
+        let scene = Scene::new(&name, None, &Framing::default().viewport(bounds, size), &Task::new())?;
+        let choices =
+            [Dots::Glyphs, Dots::HalfBlocks].into_iter().filter(|&dots| mode.unicode || dots == Dots::Glyphs);
         match choices.into_iter().find(|dots| dots.within(columns.saturating_sub(3), 1).0 >= size.0) {
-            Some(dots) => lines.extend(
-                draw(&scene, &look, dots, medium).iter().map(|line| format!("  {}", line.trim_end())),
-            ),
-            None => lines.push(medium.strong("  lifeleap")),
+            Some(dots) => lines
+                .extend(draw(&scene, &look, dots, mode).iter().map(|line| format!("  {}", line.trim_end()))),
+            None => lines.push(mode.strong("  lifeleap")),
         }
     }
     lines.push(String::new());
@@ -48,12 +45,12 @@ pub fn banner(session: &Session, columns: usize) -> Result<String> {
     lines.extend(wide.then(|| "  Conway's Game of Life, exact at any scale. Type one of these:\n".into()));
     for (command, what) in THINGS_TO_TRY {
         lines.push(if wide {
-            format!("    {}{what}", medium.code(format!("{command:29}")))
+            format!("    {}{what}", mode.code(format!("{command:29}")))
         } else {
-            format!("  {}", medium.code(command))
+            format!("  {}", mode.code(command))
         });
     }
-    let [help, quit] = ["help", "quit"].map(|command| medium.inline_code(command));
+    let [help, quit] = ["help", "quit"].map(|command| mode.inline_code(command));
     lines.push(if wide {
         format!("\n  {help} lists every command; {quit} leaves.\n\n")
     } else {

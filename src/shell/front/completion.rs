@@ -3,7 +3,6 @@
 use std::borrow::Cow;
 use std::path::Path;
 
-use clap::ValueEnum;
 use rustyline::completion::{Completer, Pair};
 use rustyline::highlight::Highlighter;
 use rustyline::hint::{Hint, Hinter, HistoryHinter};
@@ -11,18 +10,18 @@ use rustyline::validate::Validator;
 use rustyline::{Context, Helper};
 
 use crate::catalog::CLASSICS;
-use crate::engine::Algorithm;
-use crate::kernel::Simd;
-use crate::render::{Medium, THEMES};
+use crate::render::{THEMES, TextMode};
 use crate::rule::NAMED_RULES;
 use crate::shell::commands::{SETTINGS, expand_home};
 use crate::shell::parser::{Parser, flags, usage};
 use crate::shell::words;
 use crate::text::{printable, strip_prefix_ignoring_case};
+use crate::world::Algorithm;
+use crate::world::Simd;
 
 pub struct Assistant {
     parser: Parser,
-    medium: Medium,
+    mode: TextMode,
     pub marks: Vec<String>,
     /// False while a command is asking a question.
     pub expects_command: bool,
@@ -45,8 +44,8 @@ fn last_command(line: &str) -> (Vec<String>, usize) {
 }
 
 impl Assistant {
-    pub fn new(medium: Medium) -> Self {
-        Self { parser: Parser::new(), medium, marks: Vec::new(), expects_command: true }
+    pub fn new(mode: TextMode) -> Self {
+        Self { parser: Parser::new(), mode, marks: Vec::new(), expects_command: true }
     }
 
     /// The words that could follow `words`, and whether a path could.
@@ -84,9 +83,7 @@ impl Assistant {
             ("CONDITION", _) => owned(&mut ["dead", "settled", "population"].into_iter()),
             ("SIZE", _) if command.get_name() == "world" => vec!["infinite".into()],
             (_, "simd") => owned(&mut Simd::available().map(Simd::name)),
-            (_, "engine") => {
-                Algorithm::value_variants().iter().map(|algorithm| algorithm.name().to_owned()).collect()
-            }
+            (_, "engine") => Algorithm::ALL.iter().map(|algorithm| algorithm.name().to_owned()).collect(),
             _ => argument.get_possible_values().iter().map(|value| value.get_name().to_owned()).collect(),
         };
         (names, kind == "FILE" || (kind == "PATTERN" && !typed.is_empty()))
@@ -165,7 +162,7 @@ impl Hinter for Assistant {
 
     fn hint(&self, line: &str, position: usize, context: &Context<'_>) -> Option<Suggestion> {
         // Without colour a hint would look like typed text.
-        if !self.expects_command || !self.medium.colour || position < line.len() || line.contains('\n') {
+        if !self.expects_command || !self.mode.colour || position < line.len() || line.contains('\n') {
             return None;
         }
         match last_command(line) {
@@ -182,11 +179,11 @@ impl Hinter for Assistant {
 
 impl Highlighter for Assistant {
     fn highlight_prompt<'b, 's: 'b, 'p: 'b>(&'s self, prompt: &'p str, _: bool) -> Cow<'b, str> {
-        self.medium.strong(prompt).into()
+        self.mode.strong(prompt).into()
     }
 
     fn highlight_hint<'h>(&self, hint: &'h str) -> Cow<'h, str> {
-        self.medium.faint(hint).into()
+        self.mode.faint(hint).into()
     }
 }
 
@@ -199,7 +196,7 @@ mod tests {
     use super::*;
 
     fn complete(line: &str) -> Vec<String> {
-        let (start, pairs) = Assistant::new(Medium { colour: false, unicode: true }).candidates(line);
+        let (start, pairs) = Assistant::new(TextMode { colour: false, unicode: true }).candidates(line);
         pairs.into_iter().map(|pair| format!("{}{}", &line[..start], pair.replacement)).collect()
     }
 

@@ -10,7 +10,7 @@ use super::script::Script;
 use super::settings_file::SettingsFile;
 use super::signals::Signals;
 use crate::error::{Error, Result, invalid};
-use crate::render::Medium;
+use crate::render::TextMode;
 use crate::shell::host::Host;
 use crate::text::wrap;
 
@@ -25,17 +25,20 @@ pub struct Console {
     /// Lines that have arrived and wait their turn.
     pub waiting: VecDeque<String>,
     progress: Progress,
-    alerts: Medium,
+    alerts: TextMode,
+    /// Whether the reader of standard output has gone.
+    is_output_closed: bool,
 }
 
 impl Console {
-    pub fn new(input: Input, signals: Arc<Signals>, alerts: Medium) -> Self {
+    pub fn new(input: Input, signals: Arc<Signals>, alerts: TextMode) -> Self {
         Self {
             input,
             progress: Progress::start(signals.task.clone(), alerts),
             signals,
             waiting: VecDeque::new(),
             alerts,
+            is_output_closed: false,
         }
     }
 
@@ -72,11 +75,13 @@ impl Host for Console {
 
     fn print(&mut self, text: &str) -> Result<()> {
         let mut out = io::stdout().lock();
-        let outcome = self.progress.aside(|| out.write_all(text.as_bytes()).and_then(|()| out.flush()));
-        outcome.map_err(|error| match error.kind() {
-            io::ErrorKind::BrokenPipe => Error::closed_pipe(),
-            _ => Error::from(error).within("cannot write to standard output"),
-        })
+        let outcome = match self.is_output_closed {
+            true => Err(io::ErrorKind::BrokenPipe.into()),
+            false => self.progress.aside(|| out.write_all(text.as_bytes()).and_then(|()| out.flush())),
+        };
+        self.is_output_closed =
+            outcome.as_ref().is_err_and(|error| error.kind() == io::ErrorKind::BrokenPipe);
+        outcome.map_err(|error| Error::from(error).within("cannot write to standard output"))
     }
 
     fn alert(&mut self, line: &str) {

@@ -8,8 +8,8 @@ use rustyline::{Behavior, ColorMode, CompletionType, Config};
 
 use super::completion::Assistant;
 use super::history::HistoryFile;
-use crate::error::{Error, ErrorKind, Result};
-use crate::render::Medium;
+use crate::error::{Cause, Error, Result};
+use crate::render::TextMode;
 use crate::shell::terminal::{self, Alteration};
 
 const HISTORY_LINES: usize = 5_000;
@@ -39,16 +39,16 @@ fn failed(error: ReadlineError) -> Error {
 }
 
 impl Editor {
-    pub fn new(medium: Medium) -> Result<Self> {
+    pub fn new(mode: TextMode) -> Result<Self> {
         let is_redirected = !io::stdout().is_terminal();
         let config = Config::builder()
             .max_history_size(HISTORY_LINES)
             .map_err(failed)?
             .completion_type(CompletionType::List)
             .behavior(if is_redirected { Behavior::PreferTerm } else { Behavior::Stdio })
-            .color_mode(if medium.colour { ColorMode::Enabled } else { ColorMode::Disabled });
+            .color_mode(if mode.colour { ColorMode::Enabled } else { ColorMode::Disabled });
         let mut editor = rustyline::Editor::with_config(config.build()).map_err(failed)?;
-        editor.set_helper(Some(Assistant::new(medium)));
+        editor.set_helper(Some(Assistant::new(mode)));
         let mut history = HistoryFile::locate();
         let trouble = history.load(editor.history_mut()).err();
         Ok(Self { editor, history, must_read_plainly: is_redirected && !terminal::can_edit_lines(), trouble })
@@ -69,9 +69,9 @@ impl Editor {
         let text = match self.read_line(prompt) {
             Ok(text) => text,
             Err(ReadlineError::Eof) => return Ok(None),
-            Err(ReadlineError::Interrupted) => return Err(Error::interrupted()),
+            Err(ReadlineError::Interrupted) => return Err(Error::from(Cause::Interrupted)),
             Err(ReadlineError::Io(error)) if error.kind() == io::ErrorKind::InvalidData => {
-                return Err(Error::new(ErrorKind::Invalid, "that was not UTF-8 text"));
+                return Err(Cause::Invalid("that was not UTF-8 text".into()).into());
             }
             Err(error) => return Err(failed(error)),
         };

@@ -6,11 +6,11 @@ use std::path::PathBuf;
 use clap::{ColorChoice, Parser};
 
 use crate::budget::Budget;
-use crate::engine::{Algorithm, Config};
-use crate::kernel::Simd;
-use crate::render::Medium;
+use crate::render::TextMode;
 use crate::shell::session::Output;
 use crate::shell::values;
+use crate::world::Simd;
+use crate::world::{Algorithm, Options};
 
 /// Explore Conway's Game of Life and its relatives, exactly, over billions of generations.
 ///
@@ -49,7 +49,7 @@ pub struct Flags {
     #[arg(long, value_name = "SIZE", value_parser = values::memory)]
     memory: Option<Budget>,
     /// How to step [default: auto]
-    #[arg(long, value_name = "NAME", ignore_case = true)]
+    #[arg(long, value_name = "NAME", value_parser = values::algorithm(), ignore_case = true)]
     engine: Option<Algorithm>,
     /// The vector instructions to use: auto, avx512, avx2 or portable [default: auto]
     #[arg(long, value_name = "NAME", value_parser = Simd::parse)]
@@ -63,12 +63,14 @@ pub struct Flags {
 }
 
 impl Flags {
-    pub fn config(&self) -> Config {
-        Config {
-            budget: self.memory.unwrap_or_else(Budget::for_this_machine),
-            threads: self.threads.unwrap_or_else(Config::all_cores),
-            simd: self.simd.unwrap_or_else(Simd::best),
-            algorithm: self.engine.unwrap_or(Algorithm::Auto),
+    pub fn options(&self) -> Options {
+        let usual = Options::default();
+        Options {
+            budget: self.memory.unwrap_or(usual.budget),
+            threads: self.threads.unwrap_or(usual.threads),
+            simd: self.simd.unwrap_or(usual.simd),
+            algorithm: self.engine.unwrap_or(usual.algorithm),
+            ..usual
         }
     }
 
@@ -79,7 +81,7 @@ impl Flags {
             "threads" => self.threads.is_some(),
             "engine" => self.engine.is_some(),
             "simd" => self.simd.is_some(),
-            _ => !self.output().medium.unicode,
+            _ => !self.output().mode.unicode,
         }
     }
 
@@ -90,15 +92,15 @@ impl Flags {
             locale.map_or(cfg!(windows), |locale| locale.to_lowercase().replace('-', "").contains("utf8"));
         let takes_colour =
             variable("NO_COLOR").is_none() && variable("TERM").is_none_or(|name| name != "dumb");
-        let medium = |is_terminal: bool| Medium {
+        let mode = |is_terminal: bool| TextMode {
             colour: self.color == ColorChoice::Always
                 || (self.color == ColorChoice::Auto && is_terminal && takes_colour),
             unicode: is_utf8 && !self.ascii,
         };
         Output {
             json: self.json,
-            medium: medium(std::io::stdout().is_terminal()),
-            alerts: medium(std::io::stderr().is_terminal()),
+            mode: mode(std::io::stdout().is_terminal()),
+            alerts: mode(std::io::stderr().is_terminal()),
         }
     }
 }

@@ -79,7 +79,7 @@ fn run(flags: &Flags) -> Result<Stop> {
         None => Input::Script(Script::from_standard_input()),
     };
     let signals = Signals::install();
-    let mut session = Session::new(flags.config(), output, signals.task.clone())?;
+    let mut session = Session::new(flags.options(), output, signals.task.clone())?;
     let mut console = Console::new(input, signals, output.alerts);
     let stop = if console.is_interactive() {
         converse(flags, &mut session, &mut console)
@@ -153,7 +153,7 @@ fn read_command(session: &mut Session, console: &mut Console) -> Result<Option<S
     let prompt = if generation.bits() == 0 {
         "life> ".into()
     } else {
-        session.output.medium.fitted(&format!("life {}> ", brief(generation)))
+        session.output.mode.fitted(&format!("life {}> ", brief(generation)))
     };
     let Some(line) = console.next_line(&prompt, true)? else { return Ok(None) };
     console.unread_line(line);

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressStyle};
 
-use crate::render::Medium;
+use crate::render::TextMode;
 use crate::task::Task;
 
 /// A command shows a bar once it has been silent for this long.
@@ -33,7 +33,7 @@ pub struct Progress {
 }
 
 impl Progress {
-    pub fn start(task: Arc<Task>, medium: Medium) -> Self {
+    pub fn start(task: Task, mode: TextMode) -> Self {
         let on_terminal =
             io::stderr().is_terminal() && std::env::var_os("TERM").is_none_or(|name| name != "dumb");
         let progress = Self { shared: Arc::default(), on_terminal };
@@ -41,7 +41,7 @@ impl Progress {
         // Without the thread there is no bar, and all else works.
         let _ = std::thread::Builder::new()
             .stack_size(128 << 10)
-            .spawn(move || ticker.tick_for_ever(&task, medium));
+            .spawn(move || ticker.tick_for_ever(&task, mode));
         progress
     }
 
@@ -73,7 +73,7 @@ impl Progress {
         outcome
     }
 
-    fn tick_for_ever(&self, task: &Task, medium: Medium) {
+    fn tick_for_ever(&self, task: &Task, mode: TextMode) {
         let mut state = self.state();
         loop {
             let State { job, due, bar, asleep } = &mut *state;
@@ -83,9 +83,9 @@ impl Progress {
             {
                 let (percent, seconds) = ((task.progress() * 100.0).floor(), started.elapsed().as_secs());
                 let time = format!("{}:{:02}:{:02}", seconds / 3600, seconds / 60 % 60, seconds % 60);
-                let note = task.note().map(|note| medium.fitted(&format!(", {note}"))).unwrap_or_default();
+                let note = task.note().map(|note| mode.fitted(&format!(", {note}"))).unwrap_or_default();
                 if self.on_terminal {
-                    let bar = bar.get_or_insert_with(|| new_bar(command, medium));
+                    let bar = bar.get_or_insert_with(|| new_bar(command, mode));
                     bar.set_message(format!("{percent}% {time}{note} (Ctrl-C stops)"));
                     bar.set_position((task.progress() * BAR_STEPS as f64) as u64);
                 } else {
@@ -99,14 +99,11 @@ impl Progress {
     }
 }
 
-fn new_bar(command: &str, medium: Medium) -> ProgressBar {
-    let template = if medium.colour {
-        "{prefix} {bar:20.cyan/dim} {wide_msg}"
-    } else {
-        "{prefix} [{bar:20}] {wide_msg}"
-    };
+fn new_bar(command: &str, mode: TextMode) -> ProgressBar {
+    let template =
+        if mode.colour { "{prefix} {bar:20.cyan/dim} {wide_msg}" } else { "{prefix} [{bar:20}] {wide_msg}" };
     let style = ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_bar());
     ProgressBar::new(BAR_STEPS)
-        .with_style(style.progress_chars(if medium.unicode { "█░" } else { "#-" }))
+        .with_style(style.progress_chars(if mode.unicode { "█░" } else { "#-" }))
         .with_prefix(command.to_owned())
 }

@@ -13,7 +13,7 @@ const PRESSES_TO_EXIT: u32 = 5;
 
 #[derive(Default)]
 pub struct Signals {
-    pub task: Arc<Task>,
+    pub task: Task,
     /// Whether the process is waiting for input, and so has nothing to finish.
     idle: AtomicBool,
     presses: AtomicU32,

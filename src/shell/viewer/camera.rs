@@ -5,9 +5,10 @@ use num_bigint::{BigInt, BigUint};
 use crate::error::Result;
 use crate::geometry::{Point, Rect};
 use crate::render::Dots;
-use crate::render::framing::{self, Aim};
-use crate::tree::{MAX_LEVEL, Viewport};
+use crate::render::framing::{self, Framing};
+use crate::task::Task;
 use crate::world::World;
+use crate::world::{MAX_LEVEL, Viewport};
 
 /// Places and distances on the screen are in columns and rows; places count from its middle.
 #[derive(Clone, Copy, Debug)]
@@ -21,7 +22,7 @@ pub enum Motion {
 
 pub struct Camera {
     /// Used up when the size of the screen is first known.
-    aim: Option<Aim>,
+    framing: Option<Framing>,
     centre: Point,
     zoom: BigUint,
     /// Whether cells are drawn larger than the look's finest dots.
@@ -34,10 +35,10 @@ pub struct Camera {
 }
 
 impl Camera {
-    pub fn new(aim: Aim) -> Self {
-        let untouched = aim.is_automatic();
+    pub fn new(framing: Framing) -> Self {
+        let untouched = framing.is_automatic();
         Self {
-            aim: Some(aim),
+            framing: Some(framing),
             centre: Point::default(),
             zoom: 1u8.into(),
             magnified: false,
@@ -63,20 +64,21 @@ impl Camera {
     pub fn resize(&mut self, room: (usize, usize), finest: Dots, world: &World) -> Result<()> {
         (self.room, self.finest) = (room, finest);
         // A bounded world keeps its size, so it may as well fill the screen. A pattern needs room to grow.
-        match self.aim.take() {
-            Some(aim) => self.frame(&aim, world, world.edges().is_some()),
-            None if self.untouched && world.edges().is_some() => self.frame(&Aim::default(), world, true),
+        match self.framing.take() {
+            Some(framing) => self.frame(&framing, world, world.grid().is_some()),
+            None if self.untouched && world.grid().is_some() => self.frame(&Framing::default(), world, true),
             None => Ok(()),
         }
     }
 
-    fn frame(&mut self, aim: &Aim, world: &World, may_magnify: bool) -> Result<()> {
+    fn frame(&mut self, framing: &Framing, world: &World, may_magnify: bool) -> Result<()> {
         let (columns, rows) = self.room;
-        let subject = framing::subject(world, aim.all, self.finest.within(columns, rows))?;
+        let subject = framing::subject(world, framing.all, self.finest.within(columns, rows), &Task::new())?;
         let fits_large = framing::zoom_to_fit(&subject, Dots::Glyphs.within(columns, rows)).bits() == 1;
-        self.magnified = may_magnify && fits_large && aim.is_automatic() && self.finest == Dots::HalfBlocks;
-        self.zoom = aim.viewport(&subject, self.size()).zoom;
-        self.centre = aim.centre.clone().unwrap_or_else(|| subject.centre());
+        self.magnified =
+            may_magnify && fits_large && framing.is_automatic() && self.finest == Dots::HalfBlocks;
+        self.zoom = framing.viewport(&subject, self.size()).zoom;
+        self.centre = framing.centre.clone().unwrap_or_else(|| subject.centre());
         Ok(())
     }
 
@@ -101,11 +103,11 @@ impl Camera {
                 }
                 self.pan(-column, -row);
             }
-            Motion::Fit => self.frame(&Aim::default(), world, true)?,
+            Motion::Fit => self.frame(&Framing::default(), world, true)?,
             Motion::Follow => self.following = !self.following,
         }
-        if let Some(edges) = world.edges() {
-            let area = edges.area(&Rect::new(self.centre.clone(), 1u8, 1u8));
+        if let Some(grid) = world.grid() {
+            let area = grid.area(&Rect::new(self.centre.clone(), 1u8, 1u8));
             let (centre, end) = (std::mem::take(&mut self.centre), area.end());
             self.centre = Point::new(centre.x.clamp(area.x, end.x - 1), centre.y.clamp(area.y, end.y - 1));
         }
@@ -125,7 +127,7 @@ impl Camera {
         self.following |=
             self.untouched && world.bounds().is_some_and(|bounds| bounds.intersection(&seen).is_none());
         if self.following
-            && let Some(bounds) = framing::main_body(world, self.size())?.bounds()
+            && let Some(bounds) = framing::main_body(world, self.size(), &Task::new())?.bounds()
         {
             self.centre = bounds.centre();
         }

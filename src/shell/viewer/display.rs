@@ -8,9 +8,9 @@ use num_traits::ToPrimitive;
 use unicode_width::UnicodeWidthStr;
 
 use super::STATUS_ROWS;
-use super::projector::Frame;
+use super::simulation::Frame;
 use crate::number::{brief, counted};
-use crate::render::{Look, Medium, draw, sparkline};
+use crate::render::{Look, TextMode, draw, sparkline};
 
 /// The most frames in the sparkline.
 const REMEMBERED_FRAMES: usize = 80;
@@ -32,7 +32,7 @@ const KEYS: [(&str, &str); 12] = [
 
 pub struct Display<'a> {
     pub look: &'a mut Look,
-    pub medium: Medium,
+    pub mode: TextMode,
     /// The terminal's columns and rows.
     pub size: (usize, usize),
     /// The picture's, if the user chose them.
@@ -87,14 +87,14 @@ impl Display<'_> {
         if self.shows_keys {
             rows.push(String::new());
             rows.extend(
-                KEYS.iter().map(|(keys, what)| format!("  {}{what}", self.medium.code(format!("{keys:14}")))),
+                KEYS.iter().map(|(keys, what)| format!("  {}{what}", self.mode.code(format!("{keys:14}")))),
             );
         } else if let Some(frame) = &self.frame {
             let ((left, top), border) = (self.origin(frame), frame.scene.border);
             let indent = " ".repeat(left.saturating_sub(border.left.into()));
             rows.resize(top.saturating_sub(border.top.into()), String::new());
             rows.extend(
-                draw(&frame.scene, self.look, frame.dots, self.medium)
+                draw(&frame.scene, self.look, frame.dots, self.mode)
                     .iter()
                     .map(|line| format!("{indent}{line}")),
             );
@@ -132,14 +132,14 @@ impl Display<'_> {
         ];
         parts.extend((!frame.scene.is_exact()).then(|| format!("zoom 1:{}", brief(&frame.scene.view.zoom))));
         parts.extend(frame.following.then(|| "following".into()));
-        let text = self.medium.fitted(&format!(" {}  ", parts.join("  ")));
+        let text = self.mode.fitted(&format!(" {}  ", parts.join("  ")));
         let bars = self.size.0.saturating_sub(text.width() + 1).min(self.recent.len());
         let populations: Vec<f64> =
             self.recent.iter().skip(self.recent.len() - bars).map(|&(_, population)| population).collect();
         format!(
             "{}{}",
-            self.medium.strong(self.clipped(&text)),
-            self.medium.code(sparkline(&populations, self.medium))
+            self.mode.strong(self.clipped(&text)),
+            self.mode.code(sparkline(&populations, self.mode))
         )
     }
 
@@ -149,8 +149,8 @@ impl Display<'_> {
             if self.running { "pause" } else { "play" }
         );
         match &self.notice {
-            Some(notice) => self.medium.strong(self.clipped(&format!(" {}", self.medium.fitted(notice)))),
-            None => self.medium.faint(self.clipped(&format!(" {usual}"))),
+            Some(notice) => self.mode.strong(self.clipped(&format!(" {}", self.mode.fitted(notice)))),
+            None => self.mode.faint(self.clipped(&format!(" {usual}"))),
         }
     }
 

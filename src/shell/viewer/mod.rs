@@ -5,8 +5,8 @@ mod camera;
 mod controls;
 mod display;
 mod keyboard;
-mod projector;
 mod screen;
+mod simulation;
 
 use std::collections::VecDeque;
 use std::sync::mpsc::{self, Sender};
@@ -17,14 +17,14 @@ use controls::Controls;
 use display::Display;
 use keyboard::Keyboard;
 use num_bigint::BigUint;
-use projector::{News, Order, Projector};
 use screen::Screen;
+use simulation::{Request, SimulationThread, Updates};
 use terminput::{Event, KeyCode, KeyEventKind, KeyModifiers};
 
 use super::values::MAX_TEXT_SIDE;
 use crate::error::{Error, Result};
-use crate::render::framing::Aim;
-use crate::render::{Look, Medium};
+use crate::render::framing::Framing;
+use crate::render::{Look, TextMode};
 use crate::task::Task;
 use crate::world::World;
 
@@ -39,11 +39,11 @@ const IDLE_POLL: Duration = Duration::from_millis(20);
 const SLOW_STEP: Duration = Duration::from_millis(300);
 
 /// What to play.
-pub struct Programme {
+pub struct PlayOptions {
     pub world: World,
     /// The earliest world to step back to.
     pub start: World,
-    pub aim: Aim,
+    pub framing: Framing,
     pub size: Option<(usize, usize)>,
     pub step: BigUint,
     pub frame_rate: u64,
@@ -59,14 +59,14 @@ pub struct Ending {
 }
 
 /// Plays until the user stops it, or `signals` is cancelled. The user may change `look`.
-pub fn run(programme: Programme, look: &mut Look, medium: Medium, signals: &Task) -> Result<Ending> {
+pub fn run(options: PlayOptions, look: &mut Look, mode: TextMode, signals: &Task) -> Result<Ending> {
     let mut display = Display {
         look,
-        medium,
+        mode,
         size: limited(crossterm::terminal::size()?),
-        chosen_size: programme.size,
-        is_bounded: programme.world.edges().is_some(),
-        step: programme.step.clone(),
+        chosen_size: options.size,
+        is_bounded: options.world.grid().is_some(),
+        step: options.step.clone(),
         running: true,
         shows_keys: false,
         notice: None,
@@ -74,51 +74,51 @@ pub fn run(programme: Programme, look: &mut Look, medium: Medium, signals: &Task
         frame: None,
         recent: VecDeque::new(),
     };
-    let (task, news) = (&Task::default(), &Mutex::new(News::default()));
-    let (orders, inbox) = mpsc::channel();
-    let projector = Line { orders, task, news };
-    projector.send(display.fit_order());
+    let (task, updates) = (&Task::default(), &Mutex::new(Updates::default()));
+    let (requests, inbox) = mpsc::channel();
+    let simulation = Connection { requests, task, updates };
+    simulation.send(display.fit_request());
     std::thread::scope(|scope| {
         let working = std::thread::Builder::new()
-            .spawn_scoped(scope, move || Projector::new(programme, task, news).run(&inbox))?;
-        let outcome = watch(&mut display, &projector, || signals.check().map(|()| working.is_finished()));
-        drop(projector);
+            .spawn_scoped(scope, move || SimulationThread::new(options, task, updates).run(&inbox))?;
+        let outcome = watch(&mut display, &simulation, || signals.check().map(|()| working.is_finished()));
+        drop(simulation);
         let ending = working.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
         Ok(Ending { failure: outcome.err(), ..ending })
     })
 }
 
-/// The line to the projector. Dropping it stops the projector, however the display ended.
-struct Line<'a> {
-    orders: Sender<Order>,
+/// The line to the simulation. Dropping it stops the simulation, however the display ended.
+struct Connection<'a> {
+    requests: Sender<Request>,
     task: &'a Task,
-    news: &'a Mutex<News>,
+    updates: &'a Mutex<Updates>,
 }
 
-impl Line<'_> {
-    fn send(&self, order: Order) {
-        // If the projector has finished, the order no longer matters.
-        let _ = self.orders.send(order);
+impl Connection<'_> {
+    fn send(&self, request: Request) {
+        // If the simulation has finished, the request no longer matters.
+        let _ = self.requests.send(request);
         self.task.cancel();
     }
 
     /// Brings `display` up to date. True if anything changed.
     fn update(&self, display: &mut Display<'_>) -> bool {
-        let mut news = self.news.lock().unwrap_or_else(PoisonError::into_inner);
-        let is_slow = news.busy_since.is_some_and(|since| since.elapsed() > SLOW_STEP);
+        let mut updates = self.updates.lock().unwrap_or_else(PoisonError::into_inner);
+        let is_slow = updates.busy_since.is_some_and(|since| since.elapsed() > SLOW_STEP);
         let progress = is_slow.then(|| (self.task.progress() * 100.0).floor() / 100.0);
-        let changed = news.frame.is_some() || news.notice.is_some() || display.progress != progress;
+        let changed = updates.frame.is_some() || updates.notice.is_some() || display.progress != progress;
         display.progress = progress;
-        display.running &= !std::mem::take(&mut news.paused_itself);
-        display.notice = news.notice.take().or(display.notice.take());
-        news.frame.take().into_iter().for_each(|frame| display.accept(frame));
+        display.running &= !std::mem::take(&mut updates.paused_itself);
+        display.notice = updates.notice.take().or(display.notice.take());
+        updates.frame.take().into_iter().for_each(|frame| display.accept(frame));
         changed
     }
 }
 
-impl Drop for Line<'_> {
+impl Drop for Connection<'_> {
     fn drop(&mut self) {
-        self.send(Order::Stop);
+        self.send(Request::Stop);
     }
 }
 
@@ -129,7 +129,7 @@ fn limited((columns, rows): (u16, u16)) -> (usize, usize) {
 
 fn watch(
     display: &mut Display<'_>,
-    projector: &Line<'_>,
+    simulation: &Connection<'_>,
     has_finished: impl Fn() -> Result<bool>,
 ) -> Result<()> {
     let (mut screen, mut keyboard, mut controls) =
@@ -141,10 +141,10 @@ fn watch(
         if changed {
             display.size = size;
             screen.forget();
-            projector.send(display.fit_order());
+            simulation.send(display.fit_request());
         }
         for event in events {
-            let orders = match event {
+            let requests = match event {
                 Event::Key(key) if key.kind == KeyEventKind::Release => continue,
                 Event::Key(key) if key.modifiers == KeyModifiers::CTRL && key.code == KeyCode::Char('z') => {
                     screen = screen.suspend()?;
@@ -154,13 +154,13 @@ fn watch(
                 Event::Mouse(mouse) => controls.mouse(mouse, display).into_iter().collect(),
                 _ => continue,
             };
-            if orders.iter().any(|order| matches!(order, Order::Stop)) {
+            if requests.iter().any(|request| matches!(request, Request::Stop)) {
                 return Ok(());
             }
-            orders.into_iter().for_each(|order| projector.send(order));
+            requests.into_iter().for_each(|request| simulation.send(request));
             changed = true;
         }
-        if projector.update(display) || changed {
+        if simulation.update(display) || changed {
             screen.show(display.rows())?;
         }
     }

@@ -1,0 +1,86 @@
+//! Noticing, between strides, that a world has come back, so that the rest of a step can be skipped.
+
+use num_bigint::{BigInt, BigUint};
+
+use crate::error::Result;
+use crate::geometry::{Point, Rect};
+use crate::quadtree::{Editor, Trees};
+use crate::rule::{BoundedGrid, Topology};
+use crate::store::Root;
+use crate::task::Task;
+
+/// Brent's method: compare each world with one earlier world, which is replaced ever more rarely.
+#[derive(Default)]
+pub struct CycleDetector {
+    earlier: Option<Observation>,
+    observations: u64,
+    next_replacement: u64,
+}
+
+struct Observation {
+    root: Root,
+    bounds: Rect,
+    generation: BigUint,
+}
+
+/// Every `period` generations, which need not be the shortest period, the world moves by `drift`.
+pub struct Cycle {
+    pub period: BigUint,
+    drift: Point,
+}
+
+impl CycleDetector {
+    pub fn observe(
+        &mut self,
+        editor: &mut Editor<'_>,
+        root: &Root,
+        bounds: &Rect,
+        generation: &BigUint,
+        grid: Option<&BoundedGrid>,
+    ) -> Result<Option<Cycle>> {
+        if let Some(earlier) = &self.earlier
+            && (&earlier.bounds.width, &earlier.bounds.height) == (&bounds.width, &bounds.height)
+            && earlier.generation < *generation
+        {
+            let drift = earlier.bounds.corner().to(&bounds.corner());
+            let (then, now) = (editor.tree(&earlier.root), editor.tree(root));
+            // Only the plane and the torus look the same from everywhere.
+            let may_drift = grid.is_none_or(|grid| matches!(grid.topology, Topology::Torus { .. }));
+            let moved = may_drift
+                && drift != Point::default()
+                && editor.population(then)? == editor.population(now)?;
+            if then == now || (moved && editor.shift(then, &drift) == Ok(now)) {
+                return Ok(Some(Cycle { period: generation - &earlier.generation, drift }));
+            }
+        }
+        if self.observations >= self.next_replacement {
+            self.earlier = Some(Observation {
+                root: root.clone(),
+                bounds: bounds.clone(),
+                generation: generation.clone(),
+            });
+            self.next_replacement = self.observations + self.observations / 2 + 1;
+        }
+        self.observations += 1;
+        Ok(None)
+    }
+}
+
+impl Cycle {
+    /// The world `times` periods later.
+    pub fn repeat(
+        &self,
+        trees: &mut Trees,
+        root: &Root,
+        times: &BigUint,
+        grid: Option<&BoundedGrid>,
+        task: &Task,
+    ) -> Result<Root> {
+        let times = BigInt::from(times.clone());
+        let drift = Point::new(&self.drift.x * &times, &self.drift.y * &times);
+        trees.derive(root, task, |editor, tree| {
+            let moved = editor.shift(tree, &drift)?;
+            grid.map_or(Ok(moved), |grid| editor.wrap(moved, grid))
+        })
+    }
+}

@@ -1,0 +1,156 @@
+//! What lasts from one step to the next: the stores, the kernels, the threads and the counts.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use crate::engine::clock::Clock;
+use crate::engine::options::{Algorithm, Options};
+use crate::engine::stepper::Work;
+use crate::engine::threads::Threads;
+use crate::error::Result;
+use crate::kernel::Kernel;
+use crate::quadtree::Trees;
+use crate::rule::{Rule, Table};
+use crate::store::Root;
+use crate::task::Task;
+
+/// A kernel for an intricate rule takes some tens of milliseconds to make, and a page or two to keep.
+const KEPT_KERNELS: usize = 64;
+
+/// What a context's engine has done so far.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Statistics {
+    /// The algorithm that had most of the last step's time.
+    pub algorithm: Algorithm,
+    /// The threads that it may use.
+    pub threads: usize,
+    /// The nodes of all worlds and of what has been learned about them.
+    pub nodes: usize,
+    /// The memory that they take.
+    pub memory_bytes: usize,
+    /// The results that were remembered.
+    pub cache_hits: u64,
+    /// The results that had to be worked out.
+    pub cache_misses: u64,
+    /// The times that the garbage collector has run.
+    pub collections: u64,
+    /// The part of the budget that worlds took at the last collection.
+    pub(crate) held_fraction: f64,
+    #[cfg(test)]
+    pub(crate) work: Work,
+    #[cfg(test)]
+    pub(crate) hand_overs: u64,
+}
+
+/// The stores, and the means to step the trees in them.
+pub struct Engine {
+    pub trees: Trees,
+    pub(super) options: Options,
+    pub(super) threads: Threads,
+    pub(super) clock: Clock,
+    /// The latest last.
+    kernels: Vec<(Table, Arc<Kernel>)>,
+    /// The time that each algorithm has had in the last step.
+    pub(super) times: Vec<(Algorithm, Duration)>,
+    pub(super) last_work: Work,
+    pub(super) total_work: Work,
+    /// The times that one algorithm took over from another in mid-step.
+    pub(super) hand_overs: u64,
+}
+
+impl Engine {
+    pub fn new(options: Options) -> Result<Self> {
+        let (threads, budget) = options.budget.with_threads(options.threads);
+        Ok(Self {
+            trees: Trees::new(budget)?,
+            options,
+            threads: Threads::new(threads),
+            clock: Clock::new(options.clock_tick),
+            kernels: Vec::new(),
+            times: Vec::new(),
+            last_work: Work::default(),
+            total_work: Work::default(),
+            hand_overs: 0,
+        })
+    }
+
+    pub fn options(&self) -> Options {
+        self.options
+    }
+
+    /// Fails, and changes nothing, if the trees that are held do not fit in the new budget.
+    pub fn set_options(&mut self, options: Options) -> Result<()> {
+        let (threads, budget) = options.budget.with_threads(options.threads);
+        self.trees.stores.set_budget(budget)?;
+        if threads != self.threads.count() {
+            self.threads = Threads::new(threads);
+            self.trees.stores.set_pool(None);
+        }
+        if options.simd != self.options.simd {
+            self.kernels.clear();
+        }
+        self.options = options;
+        Ok(())
+    }
+
+    pub fn statistics(&self) -> Statistics {
+        let stores = &self.trees.stores;
+        Statistics {
+            algorithm: self
+                .times
+                .iter()
+                .max_by_key(|(_, time)| time)
+                .map_or(Algorithm::HashLife, |entry| entry.0),
+            threads: self.threads.count(),
+            nodes: stores.total_nodes(),
+            memory_bytes: stores.total_bytes(),
+            cache_hits: self.total_work.hits,
+            cache_misses: self.total_work.results,
+            collections: stores.collections(),
+            held_fraction: stores.held_fraction(),
+            #[cfg(test)]
+            work: self.total_work,
+            #[cfg(test)]
+            hand_overs: self.hand_overs,
+        }
+    }
+
+    pub(super) fn add_time(&mut self, algorithm: Algorithm, time: Duration) {
+        match self.times.iter_mut().find(|entry| entry.0 == algorithm) {
+            Some((_, total)) => *total += time,
+            None => self.times.push((algorithm, time)),
+        }
+    }
+
+    pub(super) fn kernel_for(&mut self, rule: &Rule) -> Arc<Kernel> {
+        if let Some((_, kernel)) = self.kernels.iter().rfind(|(table, _)| table == rule.table()) {
+            return kernel.clone();
+        }
+        self.kernels.drain(..(self.kernels.len() + 1).saturating_sub(KEPT_KERNELS));
+        self.kernels.push_mut((*rule.table(), Arc::new(Kernel::new(rule, self.options.simd)))).1.clone()
+    }
+
+    /// The same cells in the store for `rule`, which becomes the active one.
+    pub(super) fn in_store_for(&mut self, rule: &Rule, root: &Root, task: &Task) -> Result<Root> {
+        let trees = &mut self.trees;
+        trees.stores.activate(root);
+        trees.stores.activate_for(rule.table())?;
+        if trees.stores.holds(root) {
+            return Ok(root.clone());
+        }
+        let copy = trees.detach(root, task).and_then(|tree| {
+            trees.stores.activate_for(rule.table())?;
+            trees.make(task, |editor| editor.attach(&tree))
+        });
+        match copy {
+            // With no room for two copies, the store that has the cells changes its rule.
+            Err(error) if error.is_out_of_memory() => {
+                trees.stores.activate(root);
+                trees.stores.dedicate_to(rule.table());
+                Ok(root.clone())
+            }
+            outcome => outcome,
+        }
+    }
+}

@@ -1,0 +1,337 @@
+//! A step as a series of strides, each by the algorithm that the selector chooses.
+
+use std::time::Duration;
+
+use num_bigint::BigUint;
+use num_traits::ToPrimitive;
+
+use super::cycle_skipping::CycleDetector;
+use super::sampling;
+use super::selector::{AlgorithmSelector, Choice, Observation};
+use super::state::Engine;
+use super::strides::Strides;
+use crate::engine::hashlife::{self, HashLife, NARROWEST_HALO};
+use crate::engine::options::Algorithm;
+use crate::engine::stepper::{Advance, EarlyEnd, Resources, Stepper, Stride};
+use crate::engine::streamlife::StreamLife;
+use crate::engine::tiles::{self, TIME_PER_TILE, Tiles};
+use crate::error::Result;
+use crate::geometry::Rect;
+use crate::kernel::Kernel;
+use crate::number::{counted, ratio};
+use crate::rule::{BoundedGrid, Rule, Topology};
+use crate::task::Task;
+
+/// The first stride covers about this many nodes times generations: a fraction of a second's work.
+const FIRST_STRIDE_WORK: usize = 1 << 25;
+
+/// Below a block's 16 generations a stride saves no work, and above 256 it saves no time worth having.
+const FIRST_STRIDE_RANGE: (usize, usize) = (16, 256);
+
+/// A stride that takes this long is worth a word beside the progress bar.
+const NOTEWORTHY_STRIDE: Duration = Duration::from_millis(1);
+
+/// Laying out tiles did not pay, on soups, for fewer generations or leaves than these.
+const FEWEST_TILED_GENERATIONS: u32 = 48;
+const FEWEST_CHAOTIC_LEAVES: usize = 32;
+
+/// The first turn of tiles is this many times what it takes to lay them out: a soup's first few thousand
+/// generations.
+const FIRST_TURN_FACTOR: u32 = 150;
+
+/// Tiles hand back to the tree at least this often.
+const LONGEST_TURN: Duration = Duration::from_secs(600);
+
+/// What a stride costs a metered task beside its results, in results: this much, and so much for each level.
+const STRIDE_COST: usize = 40;
+const STRIDE_COST_PER_LEVEL: usize = 4;
+
+/// One call of [`Engine::advance`].
+struct Step<'a> {
+    engine: &'a mut Engine,
+    strides: &'a mut Strides,
+    rule: &'a Rule,
+    grid: Option<&'a BoundedGrid>,
+    kernel: &'a Kernel,
+    time_slice: Option<Duration>,
+    task: &'a Task,
+    streamlife: StreamLife,
+}
+
+impl Engine {
+    /// Takes `strides` to their end, or to the first stop after `time_slice` has passed. If that fails, they
+    /// are as far as they got.
+    pub fn advance(
+        &mut self,
+        strides: &mut Strides,
+        rule: &Rule,
+        grid: Option<&BoundedGrid>,
+        time_slice: Option<Duration>,
+        task: &Task,
+    ) -> Result<()> {
+        if strides.selector.is_none() {
+            self.times.clear();
+        }
+        if strides.is_done() {
+            return Ok(());
+        }
+        let root = self.in_store_for(rule, &strides.root, task)?;
+        if !root.shares_store_with(&std::mem::replace(&mut strides.root, root.clone())) {
+            strides.cycles = CycleDetector::default();
+        }
+        let kernel = &self.kernel_for(rule);
+        let is_too_narrow = |grid: &&BoundedGrid| {
+            grid.topology != Topology::Plane
+                && grid.shorter_side() < NARROWEST_HALO
+                && strides.left() > NARROWEST_HALO.unsigned_abs().into()
+                && rule.is_symmetric_on(grid)
+        };
+        let narrow = grid.filter(is_too_narrow);
+        let mut step = Step {
+            engine: self,
+            strides,
+            rule,
+            grid,
+            kernel,
+            time_slice,
+            task,
+            streamlife: StreamLife::default(),
+        };
+        let outcome = match narrow {
+            Some(grid) => step.run_widened(grid),
+            None => step.run(),
+        };
+        step.release_side_table();
+        outcome
+    }
+}
+
+impl Step<'_> {
+    /// A narrow world allows only short strides, so this steps a wider torus made of its images.
+    fn run_widened(&mut self, grid: &BoundedGrid) -> Result<()> {
+        let torus = grid.unfolded(NARROWEST_HALO);
+        let root = self.engine.trees.derive(&self.strides.root, self.task, |editor, tree| {
+            editor.bounds(tree)?.map_or(Ok(tree), |bounds| editor.unfold(tree, grid, &torus.area(&bounds)))
+        })?;
+        let mut wide = Strides::new(root, self.strides.total.clone());
+        wide.done = self.strides.done.clone();
+        let streamlife = StreamLife::default();
+        let outcome =
+            Step { engine: self.engine, strides: &mut wide, grid: Some(&torus), streamlife, ..*self }.run();
+        // What was reached is kept, also after a cancellation.
+        self.strides.root = self
+            .engine
+            .trees
+            .derive(&wide.root, &Task::new(), |editor, tree| editor.crop(tree, &grid.area(&tree.area())))?;
+        self.strides.done = wide.done;
+        outcome
+    }
+
+    fn run(&mut self) -> Result<()> {
+        let started = self.engine.clock.now();
+        // Metered work must not depend on what else the store holds.
+        let nodes = if self.task.is_metered() { 1 } else { self.engine.trees.stores.nodes() };
+        let first =
+            (FIRST_STRIDE_WORK / nodes.next_power_of_two()).clamp(FIRST_STRIDE_RANGE.0, FIRST_STRIDE_RANGE.1);
+        while !self.strides.is_done() {
+            self.task.check()?;
+            let (mut editor, tree) = self.engine.trees.open(&self.strides.root, self.task);
+            let Some(bounds) = editor.bounds(tree)? else {
+                self.strides.done = self.strides.total.clone();
+                break;
+            };
+            self.task.charge(STRIDE_COST + bounds.longer_side().bits() as usize * STRIDE_COST_PER_LEVEL);
+            let stride_started = self.engine.clock.now();
+            let mut selector = self
+                .strides
+                .selector
+                .take()
+                .unwrap_or_else(|| AlgorithmSelector::new(self.first_choice(&bounds)));
+            let algorithm = selector.choice().algorithm();
+            let outcome = match selector.choice() {
+                Choice::Tiles(turn) => self.stride_by_tiles(&mut selector, &bounds, turn, None),
+                Choice::TilesTrial(turn, most) => {
+                    self.stride_by_tiles(&mut selector, &bounds, turn, Some(most))
+                }
+                Choice::HashLife | Choice::Streams => self.stride_by_recursion(&mut selector, &bounds, first),
+            };
+            self.engine.hand_overs += u64::from(selector.choice().algorithm() != algorithm);
+            self.strides.selector = Some(selector);
+            let now = self.engine.clock.now();
+            self.engine.add_time(algorithm, now - stride_started);
+            outcome?;
+            if now - stride_started > NOTEWORTHY_STRIDE {
+                self.task.set_note(Some(format!("{} done", counted(&self.strides.done, "generation"))));
+            }
+            if self.time_slice.is_some_and(|slice| now - started >= slice) {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    /// Metered work is counted and never timed, so the selector, which goes by time, has no say in it. And
+    /// the cost of a bounded world's halo is only counted for HashLife.
+    fn may_use_tiles(&self) -> bool {
+        let is_unfit_for_metering = self.grid.is_some() || self.engine.options.algorithm == Algorithm::Auto;
+        Tiles.can_step(self.grid, self.rule) && !(self.task.is_metered() && is_unfit_for_metering)
+    }
+
+    /// A world in which no two leaves are alike starts on tiles.
+    fn first_choice(&mut self, bounds: &Rect) -> Choice {
+        match self.engine.options.algorithm {
+            Algorithm::Streams if self.streamlife.can_step(self.grid, self.rule) => Choice::Streams,
+            Algorithm::Tiles if self.may_use_tiles() => Choice::Tiles(Duration::MAX),
+            Algorithm::Auto
+                if self.may_use_tiles() && self.strides.total >= FEWEST_TILED_GENERATIONS.into() =>
+            {
+                let limit = tiles::max_tiles(&self.engine.trees.stores);
+                let (editor, tree) = self.engine.trees.open(&self.strides.root, self.task);
+                let leaves = sampling::count_distinct_leaves(&editor, tree, bounds, limit);
+                let turn = |leaves: usize| Choice::Tiles(TIME_PER_TILE * leaves as u32 * FIRST_TURN_FACTOR);
+                leaves.filter(|&leaves| leaves >= FEWEST_CHAOTIC_LEAVES).map_or(Choice::HashLife, turn)
+            }
+            _ => Choice::HashLife,
+        }
+    }
+
+    /// Hands a stride to an algorithm, and moves on by what it did.
+    fn take(
+        &mut self,
+        algorithm: Algorithm,
+        bounds: &Rect,
+        generations: &BigUint,
+        early_end: EarlyEnd,
+    ) -> Result<Option<Observation>> {
+        if algorithm != Algorithm::Streams {
+            self.release_side_table();
+        }
+        let Engine { trees, threads, clock, total_work, last_work, options, .. } = &mut *self.engine;
+        let (strides, task, started) = (&mut *self.strides, self.task, clock.now());
+        let (before, part) = (ratio(&strides.done, &strides.total), ratio(generations, &strides.total));
+        let report = &|fraction: f64| task.report(before + part * fraction);
+        let stride = Stride {
+            root: &strides.root,
+            bounds,
+            grid: self.grid,
+            generations,
+            expected_work: *last_work,
+            early_end,
+            report,
+        };
+        let stepper: &mut dyn Stepper = match algorithm {
+            Algorithm::Tiles => &mut Tiles,
+            Algorithm::Streams => &mut self.streamlife,
+            Algorithm::HashLife | Algorithm::Auto => &mut HashLife,
+        };
+        let mut resources = Resources {
+            trees,
+            kernel: self.kernel,
+            threads,
+            thresholds: options.thresholds,
+            clock,
+            task,
+            total_work,
+        };
+        let Some(Advance { root, generations, work, seconds_per_generation, is_repetitive, period }) =
+            stepper.stride(&mut resources, &stride)?
+        else {
+            return Ok(None);
+        };
+        strides.root = root;
+        strides.done += &generations;
+        if let Some(period) = period {
+            strides.done = &strides.total - strides.left() % period;
+        }
+        let (time, generations) = (clock.now() - started, generations.to_f64().unwrap_or(f64::MAX));
+        let seconds_per_generation = seconds_per_generation.unwrap_or(time.as_secs_f64() / generations);
+        Ok(Some(Observation { time, generations, seconds_per_generation, work, is_repetitive }))
+    }
+
+    fn release_side_table(&mut self) {
+        self.streamlife = StreamLife::default();
+        self.engine.trees.stores.allow_side_table(false, self.task);
+    }
+
+    fn stride_by_tiles(
+        &mut self,
+        selector: &mut AlgorithmSelector,
+        bounds: &Rect,
+        turn: Duration,
+        max_seconds_per_generation: Option<f64>,
+    ) -> Result<()> {
+        // Even forced tiles give up a bounded world that repeats, so that its cycles can be skipped.
+        let may_choose = self.engine.options.algorithm == Algorithm::Auto || self.grid.is_some();
+        let after = turn.min(self.time_slice.unwrap_or(turn)).min(LONGEST_TURN);
+        let early_end = EarlyEnd { after, max_seconds_per_generation, when_repetitive: may_choose };
+        let observation = self.take(Algorithm::Tiles, bounds, &self.strides.left(), early_end)?;
+        if observation.is_some() {
+            self.strides.restart_doubling();
+        }
+        if !self.task.is_cancelled() && (observation.is_none() || may_choose) {
+            selector.after_tiles(observation.as_ref(), self.strides.left().to_f64().unwrap_or(f64::MAX));
+        }
+        Ok(())
+    }
+
+    /// Takes one stride, or skips cycles, or learns that the stride is too long.
+    fn stride_by_recursion(
+        &mut self,
+        selector: &mut AlgorithmSelector,
+        bounds: &Rect,
+        first: usize,
+    ) -> Result<()> {
+        let mut length = self.strides.next_length(first, self.engine.last_work.results);
+        if let Some(longest) = self.grid.and_then(|grid| hashlife::longest_stride(grid, self.rule, bounds)) {
+            length = length.min(longest);
+        }
+        if length < self.strides.left() && self.skip_cycles(bounds)? {
+            return Ok(());
+        }
+        let collections = self.engine.trees.stores.collections();
+        let observation = match self.take(selector.choice().algorithm(), bounds, &length, EarlyEnd::default())
+        {
+            Err(error) if error.is_out_of_memory() && length.bits() > 1 => {
+                self.strides.shorten_after(&length);
+                return self.engine.trees.stores.collect_all(self.task);
+            }
+            outcome => outcome?.unwrap_or_default(),
+        };
+        let stores = &mut self.engine.trees.stores;
+        let part_of_slice = self.time_slice.map_or(0.0, |slice| observation.time.div_duration_f64(slice));
+        self.strides.adapt_to(&length, part_of_slice, stores.collections() - collections);
+        self.engine.last_work = observation.work;
+        if self.may_use_tiles() && self.engine.options.algorithm == Algorithm::Auto {
+            // About half of the branches that a stride makes are squares that it asks about.
+            let (stores, youngest) = (&mut self.engine.trees.stores, observation.work.results as usize / 2);
+            let may_stream = self.streamlife.can_step(self.grid, self.rule);
+            selector.after_recursion(&observation, || {
+                if may_stream { sampling::opposing_streams(stores, self.kernel, youngest) } else { 0.0 }
+            });
+        }
+        Ok(())
+    }
+
+    /// If the world has been seen before, skips all the whole cycles that are left. True if it did.
+    fn skip_cycles(&mut self, bounds: &Rect) -> Result<bool> {
+        let (trees, strides) = (&mut self.engine.trees, &mut *self.strides);
+        // On the plane, long strides make cycles cheap anyway, so an earlier world is not worth scarce memory.
+        if self.grid.is_none() && trees.stores.is_crowded() {
+            strides.cycles = CycleDetector::default();
+            return Ok(false);
+        }
+        let cycle = strides.cycles.observe(
+            &mut trees.editor(self.task),
+            &strides.root,
+            bounds,
+            &strides.done,
+            self.grid,
+        )?;
+        let Some(cycle) = cycle.filter(|cycle| cycle.period <= strides.left()) else { return Ok(false) };
+        let times = strides.left() / &cycle.period;
+        strides.root = cycle.repeat(trees, &strides.root, &times, self.grid, self.task)?;
+        strides.done += times * cycle.period;
+        strides.cycles = CycleDetector::default();
+        Ok(true)
+    }
+}

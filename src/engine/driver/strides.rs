@@ -1,0 +1,109 @@
+//! How far a step has got, and how long its next stride is. This outlasts interruptions.
+//!
+//! No whole world exists in the middle of a recursion, so an interrupted step falls back on its last
+//! finished stride. Each stride is as long as all before it. That keeps them on multiples of their
+//! length, where they share every full result with one long recursion.
+
+use num_bigint::BigUint;
+
+use super::cycle_skipping::CycleDetector;
+use super::selector::AlgorithmSelector;
+use crate::store::Root;
+
+/// A doubling of the stride that needs fewer results than this takes under a millisecond.
+const CHEAP_DOUBLING: u64 = 3000;
+
+/// Up to 2^64 generations there are too few doublings to be worth merging.
+const MERGED_FROM_BITS: u64 = 64;
+
+/// After tiles, the recursion starts with a short stride, so that it can be given up soon.
+const FIRST_TRIAL_STRIDE: usize = 32;
+
+/// The part of a time slice from which strides stop doubling, and from which they halve. The next would
+/// otherwise overrun it.
+const LONG_STRIDE: f64 = 0.25;
+const TOO_LONG_STRIDE: f64 = 0.5;
+
+/// Cells on their way through a step.
+pub struct Strides {
+    pub(super) root: Root,
+    pub(super) done: BigUint,
+    pub(super) total: BigUint,
+    /// The longest stride that memory and the time slice have been found to allow.
+    longest: BigUint,
+    /// Where the present series of doubling strides began, and the doublings that the last stride made.
+    base: BigUint,
+    doublings: u64,
+    pub(super) cycles: CycleDetector,
+    /// Made when the first stride starts.
+    pub(super) selector: Option<AlgorithmSelector>,
+}
+
+impl Strides {
+    pub fn new(root: Root, generations: BigUint) -> Self {
+        let (done, base, cycles) = Default::default();
+        Self {
+            root,
+            done,
+            longest: generations.clone(),
+            total: generations,
+            base,
+            doublings: 1,
+            cycles,
+            selector: None,
+        }
+    }
+
+    pub fn root(&self) -> &Root {
+        &self.root
+    }
+
+    /// The generations that the root has gone so far.
+    pub fn done(&self) -> &BigUint {
+        &self.done
+    }
+
+    pub fn is_done(&self) -> bool {
+        self.done == self.total
+    }
+
+    pub fn left(&self) -> BigUint {
+        &self.total - &self.done
+    }
+
+    /// As long as all before it, and at least `first`. Far out, where each doubling costs next to
+    /// nothing, that would make thousands of strides, so there one stride makes many doublings.
+    pub(super) fn next_length(&mut self, first: usize, last_results: u64) -> BigUint {
+        let first = if self.base.bits() > 0 { first.min(FIRST_TRIAL_STRIDE) } else { first };
+        let bits = (&self.done - &self.base).bits();
+        let is_cheap = bits > MERGED_FROM_BITS && last_results < CHEAP_DOUBLING * self.doublings;
+        self.doublings = if is_cheap { bits / 2 } else { 1 };
+        let length = BigUint::from(1u8) << (bits + self.doublings).saturating_sub(2);
+        length.max(first.into()).min(self.longest.clone()).min(self.left())
+    }
+
+    /// Starts the doubling afresh from the present generation.
+    pub(super) fn restart_doubling(&mut self) {
+        self.base = self.done.clone();
+    }
+
+    /// After a stride of `length` ran out of memory. A shorter one has fewer worlds in hand at once.
+    pub(super) fn shorten_after(&mut self, length: &BigUint) {
+        self.longest = halved(length, 2);
+        self.cycles = CycleDetector::default();
+    }
+
+    /// After a stride of `length` took this part of the time slice, and so many collections.
+    pub(super) fn adapt_to(&mut self, length: &BigUint, part_of_slice: f64, collections: u64) {
+        if part_of_slice > LONG_STRIDE {
+            self.longest = halved(length, (part_of_slice > TOO_LONG_STRIDE).into());
+        } else if *length == self.longest && collections <= 1 {
+            self.longest <<= 1;
+        }
+    }
+}
+
+/// The power of two that is not above `length`, halved so many `times`.
+fn halved(length: &BigUint, times: u64) -> BigUint {
+    BigUint::from(1u8) << (length.bits() - 1).saturating_sub(times)
+}

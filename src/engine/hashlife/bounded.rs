@@ -1,0 +1,82 @@
+//! Bounded grids, by way of the unbounded plane.
+//!
+//! Walls are cells that stay dead, and go into the tree for the length of a stride. Joined edges tile
+//! the plane with images of the world; a stride of n generations needs only a halo of them n cells wide.
+
+use num_bigint::BigUint;
+
+use super::pseudo_nodes::walled;
+use crate::engine::stepper::{Advance, Resources, Stride};
+use crate::error::Result;
+use crate::geometry::Rect;
+use crate::quadtree::{Combination, Editor};
+use crate::rule::{BoundedGrid, Rule, Topology};
+use crate::store::{Id, Root};
+
+/// A halo of a sixteenth of the side adds about an eighth to the work.
+const SIDES_PER_HALO: i64 = 16;
+
+/// Below this a halo costs more to make than to step.
+pub const NARROWEST_HALO: i64 = 16;
+
+/// A look-up by a walk costs a metered task about half a result. In a long, narrow world, making the halo
+/// is most of the work.
+const LOOK_UPS_PER_RESULT: u64 = 2;
+
+/// The longest stride to take from cells within `bounds`, if there is any limit.
+pub fn longest_stride(grid: &BoundedGrid, rule: &Rule, bounds: &Rect) -> Option<BigUint> {
+    let side = grid.shorter_side();
+    // Images that do not evolve as the world does last for one generation.
+    let halo =
+        if rule.is_symmetric_on(grid) { (side / SIDES_PER_HALO).max(NARROWEST_HALO).min(side) } else { 1 };
+    (grid.topology != Topology::Plane).then(|| BigUint::from(1u8) << halo.max(grid.clearance(bounds)).ilog2())
+}
+
+/// Takes `stride` on `grid`, given a way to take one `on_plane`.
+pub fn stride(
+    resources: &mut Resources<'_>,
+    stride: &Stride<'_>,
+    grid: &BoundedGrid,
+    on_plane: impl Fn(&mut Resources<'_>, &Stride<'_>) -> Result<Advance>,
+) -> Result<Advance> {
+    let (task, look_ups) = (resources.task, resources.trees.stores.single_look_ups());
+    let area = grid.area(&stride.bounds.grown(stride.generations.clone()));
+    let from = |resources: &mut Resources<'_>, root: &Root| on_plane(resources, &Stride { root, ..*stride });
+    let advance = if *stride.generations <= grid.clearance(stride.bounds).unsigned_abs().into() {
+        from(resources, stride.root)?
+    } else if grid.topology == Topology::Plane {
+        let walls = resources.trees.make(task, |editor| {
+            let (outer, inner) = (editor.solid(&area.grown(1u8))?, editor.solid(&area)?);
+            editor.combine(outer, Combination::Difference, inner)
+        })?;
+        // Changes each leaf that has a wall in it.
+        let at_walls = |resources: &mut Resources<'_>,
+                        root: &Root,
+                        change: fn(&mut Editor<'_>, Id, Id) -> Result<Id>| {
+            let elsewhere = |cells: Id, walls: Id| walls.is_empty().then_some(cells);
+            resources
+                .trees
+                .derive(root, task, |editor, tree| editor.zip(tree, editor.tree(&walls), elsewhere, change))
+        };
+        let start =
+            at_walls(resources, stride.root, |editor, cells, walls| editor.join(walled(cells, walls)))?;
+        let advance = from(resources, &start)?;
+        Advance {
+            root: at_walls(resources, &advance.root, |editor, walled, _| {
+                Ok(editor.store().children(walled)[0])
+            })?,
+            ..advance
+        }
+    } else {
+        let view = area.grown(stride.generations.clone());
+        let start =
+            resources.trees.derive(stride.root, task, |editor, tree| editor.unfold(tree, grid, &view))?;
+        let advance = from(resources, &start)?;
+        Advance {
+            root: resources.trees.derive(&advance.root, task, |editor, tree| editor.crop(tree, &area))?,
+            ..advance
+        }
+    };
+    task.charge(((resources.trees.stores.single_look_ups() - look_ups) / LOOK_UPS_PER_RESULT) as usize);
+    Ok(advance)
+}

@@ -1,0 +1,39 @@
+//! HashLife: a recursion over the quadtree that remembers every result.
+//!
+//! Start at `recurrence`, which is the algorithm. `base_case` ends it in the kernel, `step_plan` lets it go
+//! any number of generations, and `batching` runs it on lists of nodes and on threads. `retry` starts it
+//! again when the store fills, and `bounded` turns a bounded grid into work for the plane.
+
+pub mod base_case;
+pub mod batching;
+mod bounded;
+pub mod pseudo_nodes;
+pub mod recurrence;
+pub mod retry;
+pub mod step_plan;
+pub mod worker;
+
+pub use bounded::{NARROWEST_HALO, longest_stride};
+
+use super::stepper::{Advance, Resources, Stepper, Stride};
+use crate::error::Result;
+use crate::rule::{BoundedGrid, Rule};
+
+pub struct HashLife;
+
+impl Stepper for HashLife {
+    fn can_step(&self, _: Option<&BoundedGrid>, _: &Rule) -> bool {
+        true
+    }
+
+    /// On a bounded grid the stride must be within [`longest_stride`].
+    fn stride(&mut self, resources: &mut Resources<'_>, stride: &Stride<'_>) -> Result<Option<Advance>> {
+        let on_plane = |resources: &mut Resources<'_>, stride: &Stride<'_>| {
+            retry::run(resources, stride, recurrence::solve_root)
+        };
+        match stride.grid {
+            Some(grid) => bounded::stride(resources, stride, grid, on_plane).map(Some),
+            None => on_plane(resources, stride).map(Some),
+        }
+    }
+}

@@ -1,0 +1,79 @@
+//! One stride of a recursion, through any growth and collections that it needs.
+//!
+//! Nodes cannot move while threads use them. So when the store fills, the recursion stops, the store makes
+//! room, and the recursion starts again. What it had finished is remembered, so it is soon back where it was.
+
+use num_bigint::BigUint;
+
+use super::batching::{Setup, Stopped};
+use super::step_plan::StepPlan;
+use super::worker::Report;
+use crate::engine::stepper::{Advance, Resources, Stride, Work};
+use crate::error::{Cause, Result};
+use crate::quadtree::{Combination, Editor};
+use crate::store::{Id, Tree};
+
+/// So many collections in one stride mean that it is thrashing, and a shorter one may do better.
+const MAX_COLLECTIONS_PER_STRIDE: u32 = 64;
+
+/// Threads are used only if more than one result in this many lay beneath lists that they could share.
+/// Below that, waking them cost more than they gained on the benchmark's `growth` cases.
+const RESULTS_PER_SHAREABLE: u64 = 5;
+
+/// Takes `stride` on the plane. `solve_root` gives the centre of a tree as two layers, whose union it is.
+pub fn run(
+    resources: &mut Resources<'_>,
+    stride: &Stride<'_>,
+    mut solve_root: impl FnMut(Setup<'_>, Tree) -> (std::result::Result<[Id; 2], Stopped>, Report),
+) -> Result<Advance> {
+    let Resources { trees, kernel, threads, thresholds, task, total_work, .. } = resources;
+    let (mut work, mut collections) = (Work::default(), 0);
+    loop {
+        let mut pins = Vec::new();
+        let mut attempt = || {
+            let (mut editor, tree) = trees.open(stride.root, task);
+            let (start, plan) = prepare(&mut editor, tree, stride.generations)?;
+            // The pool also shares the rebuilding of an index, even when the recursion does without it.
+            let guide = if work.results > stride.expected_work.results { work } else { stride.expected_work };
+            let pool = (guide.results >= thresholds.results_for_the_pool)
+                .then(|| threads.pool(&mut trees.stores))
+                .flatten();
+            let setup = Setup {
+                store_bytes: trees.stores.budget().node_bytes(),
+                notes_reuse: trees.stores.is_crowded(),
+                store: trees.stores.indexed(task)?,
+                kernel,
+                plan: &plan,
+                pool: pool.as_deref().filter(|_| guide.shareable > guide.results / RESULTS_PER_SHAREABLE),
+                thresholds: *thresholds,
+                task,
+                report: stride.report,
+            };
+            let (layers, report) = solve_root(setup, start);
+            work += report.work;
+            **total_work += report.work;
+            pins = report.pins;
+            task.check()?;
+            let layers = layers.map_err(|Stopped| Cause::OutOfMemory)?;
+            let [first, second] = layers.map(|root| Tree { root, level: start.level - 1 });
+            trees.editor(task).combine(first, Combination::Union, second)
+        };
+        match attempt() {
+            Ok(tree) => return Ok(Advance::new(trees.stores.hold(tree), stride.generations.clone(), work)),
+            Err(error) if !error.is_out_of_memory() => return Err(error),
+            Err(_) if trees.stores.grow(task).is_ok() => {}
+            Err(error) if collections == MAX_COLLECTIONS_PER_STRIDE => return Err(error),
+            Err(_) => {
+                collections += 1;
+                trees.stores.collect_keeping(&pins, task)?;
+            }
+        }
+    }
+}
+
+/// A root with room around its cells for all that they can reach, and the plan to step it.
+fn prepare(editor: &mut Editor<'_>, tree: Tree, generations: &BigUint) -> Result<(Tree, StepPlan)> {
+    // The cells fill at most the middle quarter, so the result has a margin of 2^(level-3).
+    let level = (tree.level + 2).max((generations - 1u8).bits() as u32 + 3);
+    Ok((editor.expand(tree, level)?, StepPlan::new(editor, generations, level)?))
+}

@@ -1,0 +1,83 @@
+//! How one recursion covers any number of generations.
+//!
+//! To go N generations, level `k` needs only two step sizes: its full 2^(k-2), and N mod 2^(k-2). A full
+//! result lives in its node. A partial one lives in a *memo*: a node whose children are the square and
+//! the number of generations. Memos share the store, its budget and its collector with the squares.
+
+use num_bigint::BigUint;
+
+use super::pseudo_nodes::{memo, number};
+use crate::error::Result;
+use crate::kernel::MAX_GENERATIONS;
+use crate::quadtree::Editor;
+use crate::store::{Id, Quad};
+
+/// How far a square of level `k` goes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum StepSize {
+    /// No time passes.
+    Zero,
+    /// N mod 2^(k-2) generations, which is not 0.
+    Partial,
+    /// 2^(k-2) generations.
+    Full,
+}
+
+pub struct StepPlan {
+    /// For each `i`, N mod 2^i as a node: a list of its set bits, or empty for 0.
+    remainders: Vec<Id>,
+    block_generations: usize,
+}
+
+impl StepPlan {
+    /// A plan for a root of `level`, where `generations` is below 2^(level-2).
+    pub fn new(editor: &mut Editor<'_>, generations: &BigUint, level: u32) -> Result<Self> {
+        let mut remainders = vec![Id::EMPTY];
+        for bit in 0..level {
+            let lower = remainders[bit as usize];
+            let set = generations.bit(bit.into());
+            remainders.push(if set { editor.join(number(bit, lower))? } else { lower });
+        }
+        let low_bits = generations.iter_u32_digits().next().unwrap_or(0);
+        Ok(Self { remainders, block_generations: low_bits as usize % MAX_GENERATIONS })
+    }
+
+    #[inline]
+    fn remainder(&self, level: u32) -> Id {
+        self.remainders[level as usize - 2]
+    }
+
+    /// The step size of the root, which is of `level`.
+    pub fn root_size(&self, level: u32) -> StepSize {
+        if self.remainder(level).is_empty() { StepSize::Zero } else { StepSize::Partial }
+    }
+
+    /// The step sizes of the sub-squares of a square of `level`, in the first half of its time and the second.
+    #[inline]
+    pub fn halves(&self, level: u32, size: StepSize) -> [StepSize; 2] {
+        if size != StepSize::Partial {
+            return [size; 2];
+        }
+        let (whole, rest) = (self.remainder(level), self.remainder(level - 1));
+        [
+            if whole == rest { StepSize::Zero } else { StepSize::Full },
+            if rest.is_empty() { StepSize::Zero } else { StepSize::Partial },
+        ]
+    }
+
+    /// The children of the memo for `square` in a partial step. An empty square stays empty, and needs none.
+    #[inline]
+    pub fn memo(&self, square: Id, level: u32) -> Quad {
+        if square.is_empty() { [Id::EMPTY; 4] } else { memo(square, self.remainder(level)) }
+    }
+
+    /// The generations of a square of `level` in a partial step, as a node; empty in any other.
+    pub fn number(&self, level: u32, size: StepSize) -> Id {
+        if size == StepSize::Partial { self.remainder(level) } else { Id::EMPTY }
+    }
+
+    /// The generations that the kernel runs for a step of this `size`.
+    pub fn block_generations(&self, size: StepSize) -> usize {
+        if size == StepSize::Full { MAX_GENERATIONS } else { self.block_generations }
+    }
+}

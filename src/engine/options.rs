@@ -1,0 +1,163 @@
+//! How an engine works. None of it changes a result.
+
+use std::fmt;
+use std::str::FromStr;
+use std::time::Duration;
+
+use crate::budget::Budget;
+use crate::error::{Error, invalid};
+use crate::kernel::Simd;
+use crate::text::quoted;
+
+/// The most threads that a user may ask for.
+pub const MAX_THREADS: usize = 256;
+
+/// A way of stepping.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Algorithm {
+    /// Choose by measuring the run as it goes.
+    Auto,
+    /// A memoized quadtree.
+    HashLife,
+    /// A grid with no memo, for chaos.
+    Tiles,
+    /// StreamLife: HashLife on two layers, for glider streams that pass each other.
+    Streams,
+}
+
+impl Algorithm {
+    pub(crate) const ALL: [Self; 4] = [Self::Auto, Self::HashLife, Self::Tiles, Self::Streams];
+
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::Auto => "auto",
+            Self::HashLife => "hashlife",
+            Self::Tiles => "tiles",
+            Self::Streams => "streams",
+        }
+    }
+}
+
+/// `auto`, `hashlife`, `tiles` or `streams`.
+impl fmt::Display for Algorithm {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.name())
+    }
+}
+
+impl FromStr for Algorithm {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self, Error> {
+        let unknown = || {
+            invalid!(
+                "there is no engine {}; choose from {}",
+                quoted(name),
+                Self::ALL.map(Self::name).join(", ")
+            )
+        };
+        Self::ALL
+            .into_iter()
+            .find(|algorithm| algorithm.name().eq_ignore_ascii_case(name))
+            .ok_or_else(unknown)
+    }
+}
+
+/// The memory, threads and algorithm of a [`Context`](crate::Context). None of them changes a result.
+///
+/// By default it takes half of the machine's memory and all its cores, and chooses the algorithm itself.
+#[derive(Clone, Copy, Debug)]
+pub struct Options {
+    pub(crate) budget: Budget,
+    pub(crate) threads: usize,
+    pub(crate) simd: Simd,
+    pub(crate) algorithm: Algorithm,
+    pub(crate) thresholds: Thresholds,
+    /// See [`Clock`](super::clock::Clock).
+    pub(crate) clock_tick: Option<Duration>,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self {
+            budget: Budget::for_this_machine(),
+            threads: std::thread::available_parallelism().map_or(1, usize::from).min(MAX_THREADS),
+            simd: Simd::best(),
+            algorithm: Algorithm::Auto,
+            thresholds: Thresholds::USUAL,
+            clock_tick: None,
+        }
+    }
+}
+
+impl Options {
+    /// The limit for all the context's worlds together, in bytes. It cannot go below 16 MiB.
+    #[must_use]
+    pub fn with_memory_limit(self, bytes: usize) -> Self {
+        Self { budget: Budget::new(bytes), ..self }
+    }
+
+    /// From 1 to 256. Fewer are started if the memory limit has no room for them.
+    #[must_use]
+    pub fn with_threads(self, threads: usize) -> Self {
+        Self { threads: threads.clamp(1, MAX_THREADS), ..self }
+    }
+
+    /// A forced algorithm still leaves to HashLife what it cannot do.
+    #[must_use]
+    pub fn with_algorithm(self, algorithm: Algorithm) -> Self {
+        Self { algorithm, ..self }
+    }
+
+    /// In bytes.
+    pub fn memory_limit(&self) -> usize {
+        self.budget.limit()
+    }
+
+    /// The threads that were asked for.
+    pub fn threads(&self) -> usize {
+        self.threads
+    }
+
+    /// The algorithm that was asked for.
+    pub fn algorithm(&self) -> Algorithm {
+        self.algorithm
+    }
+}
+
+/// The sizes from which work is shared between threads. Tests lower them, so that small worlds fork.
+#[derive(Clone, Copy, Debug)]
+pub struct Thresholds {
+    /// The shortest list of nodes that is split between two threads.
+    pub shared_batch: usize,
+    /// The results that must lie beneath a list for it to count as worth a thread.
+    pub results_for_a_thread: u64,
+    /// The results that a stride must be expected to take for the pool to be used.
+    pub results_for_the_pool: u64,
+    /// The same in tiles, and the fewest that one thread is given.
+    pub tiles_for_the_pool: usize,
+    pub tiles_for_a_thread: usize,
+}
+
+impl Thresholds {
+    /// Each is about the work that takes as long as waking a thread or the pool. Sharing lists of 8 to 32
+    /// nodes measured no faster: both threads then work out the same nodes.
+    pub const USUAL: Self = Self {
+        shared_batch: 64,
+        results_for_a_thread: 500,
+        results_for_the_pool: 1000,
+        tiles_for_the_pool: 128,
+        tiles_for_a_thread: 24,
+    };
+
+    /// Share whatever can be shared.
+    #[cfg(test)]
+    pub const EAGER: Self = Self {
+        shared_batch: 2,
+        results_for_a_thread: 0,
+        results_for_the_pool: 0,
+        tiles_for_the_pool: 0,
+        tiles_for_a_thread: 8,
+    };
+}

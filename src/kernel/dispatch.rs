@@ -1,0 +1,51 @@
+//! Choosing the form of a rule and the instruction set that runs it.
+
+use super::batch::{Batch, Squares};
+use super::check;
+use super::logic::Logic;
+use super::simd::{InstructionSet, Simd};
+use super::stage::{self, Scratch, Stage};
+#[cfg(target_arch = "x86_64")]
+use super::x86;
+use crate::rule::{Rule, Table};
+
+/// One rule on one instruction set.
+pub struct Kernel {
+    pub(super) logic: Logic,
+    pub(super) simd: Simd,
+}
+
+impl Kernel {
+    pub fn new(rule: &Rule, simd: Simd) -> Self {
+        if rule.is_life() {
+            return Self { logic: Logic::Life, simd };
+        }
+        Self::first_correct(Logic::generated(rule.table(), simd), rule.table(), simd)
+    }
+
+    /// Generated code runs on processors that it was never tested on, so it must prove itself first.
+    pub(super) fn first_correct(candidates: impl Iterator<Item = Logic>, table: &Table, simd: Simd) -> Self {
+        let correct = candidates.map(|logic| Self { logic, simd }).find(|kernel| kernel.computes(table));
+        correct.unwrap_or_else(|| Self { logic: Logic::Table(Box::new(*table)), simd })
+    }
+
+    pub(super) fn computes(&self, table: &Table) -> bool {
+        check::agrees(table, |squares| {
+            self.step(&mut Squares { squares, margin: 1 }, 1, &mut Scratch::default())
+        })
+    }
+
+    /// Advances every strip of `batch` by `generations`.
+    pub fn step<B: Batch>(&self, batch: &mut B, generations: usize, scratch: &mut Scratch) {
+        let stage = Stage { logic: &self.logic, batch, generations, scratch };
+        match self.simd.instruction_set() {
+            // SAFETY: a `Simd` exists only for an instruction set that the processor has.
+            #[cfg(target_arch = "x86_64")]
+            InstructionSet::Avx512 => unsafe { x86::step_avx512(stage) },
+            // SAFETY: as above.
+            #[cfg(target_arch = "x86_64")]
+            InstructionSet::Avx2 => unsafe { x86::step_avx2::<4, B>(stage) },
+            _ => stage.run::<2, 2>(stage::transpose, |job| job.run_portably()),
+        }
+    }
+}

@@ -1,0 +1,96 @@
+//! Combining two trees cell by cell.
+
+use super::editor::Editor;
+use super::walk::Walk;
+use crate::error::Result;
+use crate::kernel::Leaf;
+use crate::store::{Id, Quad, Tree};
+
+/// How the cells of a second world change those of a first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Combination {
+    /// Alive in either.
+    Union,
+    /// Alive in both.
+    Intersection,
+    /// Alive in the first, and not in the second.
+    Difference,
+    /// Alive in exactly one.
+    SymmetricDifference,
+}
+
+impl Combination {
+    /// The outcome, where it is one of the two nodes or empty.
+    fn shortcut(self, first: Id, second: Id) -> Option<Id> {
+        use Combination::{Difference, Intersection, SymmetricDifference, Union};
+        match self {
+            Union | Intersection if first == second => Some(first),
+            Difference | SymmetricDifference if first == second => Some(Id::EMPTY),
+            Intersection if second.is_empty() => Some(Id::EMPTY),
+            _ if second.is_empty() => Some(first),
+            Union | SymmetricDifference if first.is_empty() => Some(second),
+            _ => first.is_empty().then_some(Id::EMPTY),
+        }
+    }
+
+    fn of_leaves(self, Leaf(a): &Leaf, Leaf(b): &Leaf) -> Leaf {
+        Leaf(match self {
+            Self::Union => std::array::from_fn(|y| a[y] | b[y]),
+            Self::Intersection => std::array::from_fn(|y| a[y] & b[y]),
+            Self::Difference => std::array::from_fn(|y| a[y] & !b[y]),
+            Self::SymmetricDifference => std::array::from_fn(|y| a[y] ^ b[y]),
+        })
+    }
+}
+
+impl Editor<'_> {
+    pub fn combine(&mut self, first: Tree, combination: Combination, second: Tree) -> Result<Tree> {
+        let leaves = |editor: &mut Editor<'_>, first: Id, second: Id| {
+            editor.add_leaf(&combination.of_leaves(editor.store().leaf(first), editor.store().leaf(second)))
+        };
+        self.zip(first, second, |first, second| combination.shortcut(first, second), leaves)
+    }
+
+    /// The tree whose leaves `leaves` makes from those of two others. `shortcut` spares it whole nodes.
+    pub fn zip(
+        &mut self,
+        first: Tree,
+        second: Tree,
+        shortcut: impl Fn(Id, Id) -> Option<Id>,
+        leaves: impl Fn(&mut Editor<'_>, Id, Id) -> Result<Id>,
+    ) -> Result<Tree> {
+        let (level, task) = (first.level.max(second.level), self.task);
+        let roots = (self.expand(first, level)?.root, self.expand(second, level)?.root);
+        let root = self.memo().run(&mut Zip { editor: self, shortcut, leaves }, roots, level, task)?;
+        self.trim(Tree { root, level })
+    }
+}
+
+struct Zip<'e, 'a, S, L> {
+    editor: &'e mut Editor<'a>,
+    shortcut: S,
+    leaves: L,
+}
+
+impl<S: Fn(Id, Id) -> Option<Id>, L: Fn(&mut Editor<'_>, Id, Id) -> Result<Id>> Walk for Zip<'_, '_, S, L> {
+    type Key = (Id, Id);
+    type Value = Id;
+
+    fn shortcut(&self, (first, second): Self::Key, _: u32) -> Option<Id> {
+        (self.shortcut)(first, second)
+    }
+
+    fn leaf(&mut self, (first, second): Self::Key) -> Result<Id> {
+        (self.leaves)(self.editor, first, second)
+    }
+
+    fn quarters(&self, (first, second): Self::Key, _: u32) -> [Self::Key; 4] {
+        let [firsts, seconds] = [first, second].map(|id| self.editor.store().children(id));
+        std::array::from_fn(|quarter| (firsts[quarter], seconds[quarter]))
+    }
+
+    fn merge(&mut self, _: Self::Key, _: u32, quarters: Quad) -> Result<Id> {
+        self.editor.join(quarters)
+    }
+}

@@ -1,0 +1,25 @@
+//! Walks over the canonical quadtree: building, measuring, transforming and drawing it.
+//!
+//! Every walk visits distinct nodes, never cells. All are methods of an [`Editor`].
+
+mod boolean;
+mod build;
+mod copy;
+mod editor;
+mod fingerprint;
+mod images;
+mod layout;
+mod measure;
+mod measurements;
+mod raster;
+mod runs;
+mod transform;
+mod walk;
+
+pub use boolean::Combination;
+pub use build::Builder;
+pub use editor::{Editor, Trees};
+pub use layout::{MAX_LEVEL, middles, quad_at};
+pub use raster::{Raster, Viewport};
+pub use runs::Run;
+pub use walk::{Memo, Walk, descend};

@@ -1,0 +1,154 @@
+//! Reading a tree's live cells in reading order, without visiting empty space.
+
+use num_bigint::BigInt;
+use num_traits::ToPrimitive;
+
+use super::editor::Editor;
+use super::transform::Cover;
+use crate::error::{Cause, Result};
+use crate::geometry::{Point, Rect};
+use crate::kernel::Leaf;
+use crate::store::{Id, LEAF_LEVEL, Quad, Tree};
+
+/// Live cells side by side, counted from the corner of the bounds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Run {
+    pub x: u64,
+    pub y: u64,
+    pub length: u64,
+}
+
+/// A band's node has two children of 16 bytes, the bands above hold as many, and walks get an eighth.
+const BYTES_PER_BAND_NODE: usize = 2 * 16 * 2 * 8;
+
+/// Takes the leaves of one band, each with its left edge, and the band's top.
+type Visit<'a> = dyn FnMut(&[(u64, Id)], u64) -> Result<()> + 'a;
+
+impl Editor<'_> {
+    /// Passes every longest run of live cells to `visit`, row by row. Fails if one row of leaves is
+    /// too long for the memory. `bounds` must be the tree's, with sides below 2^62.
+    pub fn for_each_run(
+        &self,
+        tree: Tree,
+        bounds: &Rect,
+        mut visit: impl FnMut(Run) -> Result<()>,
+    ) -> Result<()> {
+        let (level, quad, inset) = self.nodes_around(tree, bounds);
+        let visit: &mut Visit<'_> = &mut |leaves, top| {
+            (0..Leaf::SIDE).try_for_each(|row| self.row(leaves, top, row, inset, &mut visit))
+        };
+        self.band(&[(0, quad[0]), (1 << level, quad[1])], 0, level, visit)?;
+        self.band(&[(0, quad[2]), (1 << level, quad[3])], 1 << level, level, visit)
+    }
+
+    /// Passes every leaf that is not empty to `visit`, with its place counted from the point that this
+    /// returns. `bounds` must be the tree's, with sides below 2^62.
+    pub fn for_each_leaf(
+        &self,
+        tree: Tree,
+        bounds: &Rect,
+        mut visit: impl FnMut(u64, u64, &Leaf) -> Result<()>,
+    ) -> Result<Point> {
+        let (level, quad, inset) = self.nodes_around(tree, bounds);
+        self.leaves_within(quad, (0, 0), level, &mut visit)?;
+        Ok(Point::new(inset.0, inset.1).to(&bounds.corner()))
+    }
+
+    /// Every live cell, in no order, however far apart they are.
+    pub fn cells(&self, tree: Tree) -> Result<Vec<Point>> {
+        let (mut cells, mut unvisited) =
+            (Vec::new(), vec![(tree.root, tree.level, Tree::corner(tree.level))]);
+        while let Some((id, level, corner)) = unvisited.pop() {
+            self.task.check()?;
+            if level == LEAF_LEVEL {
+                let (leaf, places) =
+                    (self.store().leaf(id), (0..Leaf::SIDE.pow(2)).map(|n| (n % Leaf::SIDE, n / Leaf::SIDE)));
+                let live = places.filter(|&(x, y)| leaf.0[y] >> x & 1 == 1);
+                cells.extend(live.map(|(x, y)| Point::new(&corner.x + x, &corner.y + y)));
+                continue;
+            }
+            for (quarter, child) in
+                (0u8..).zip(self.store().children(id)).filter(|(_, child)| !child.is_empty())
+            {
+                let [x, y] = [quarter % 2, quarter / 2].map(|second| BigInt::from(second) << (level - 1));
+                unvisited.push((child, level - 1, Point::new(x + &corner.x, y + &corner.y)));
+            }
+        }
+        Ok(cells)
+    }
+
+    /// A level, four nodes of it that cover `bounds`, and the place of its corner within them.
+    fn nodes_around(&self, tree: Tree, bounds: &Rect) -> (u32, Quad, (u64, u64)) {
+        let level = (bounds.longer_side().bits() as u32).clamp(LEAF_LEVEL, tree.level);
+        let Cover { quad, x, y } = self.cover(tree, &bounds.corner(), level);
+        (level, quad, (x.to_u64().unwrap_or(0), y.to_u64().unwrap_or(0)))
+    }
+
+    /// `quad` is four nodes of `level`.
+    fn leaves_within(
+        &self,
+        quad: Quad,
+        (left, top): (u64, u64),
+        level: u32,
+        visit: &mut impl FnMut(u64, u64, &Leaf) -> Result<()>,
+    ) -> Result<()> {
+        self.task.check()?;
+        (0..).zip(quad).filter(|(_, id)| !id.is_empty()).try_for_each(|(quarter, id): (u64, Id)| {
+            let (x, y) = (left + ((quarter % 2) << level), top + ((quarter / 2) << level));
+            if level == LEAF_LEVEL {
+                visit(x, y, self.store().leaf(id))
+            } else {
+                self.leaves_within(self.store().children(id), (x, y), level - 1, visit)
+            }
+        })
+    }
+
+    /// Scans nodes of one level that lie side by side, each with its left edge.
+    fn band(&self, nodes: &[(u64, Id)], top: u64, level: u32, visit: &mut Visit<'_>) -> Result<()> {
+        if nodes.is_empty() {
+            return Ok(());
+        }
+        self.task.check()?;
+        if level == LEAF_LEVEL {
+            return visit(nodes, top);
+        }
+        if nodes.len() > self.budget().limit() / BYTES_PER_BAND_NODE {
+            return Err(Cause::OutOfMemory.into());
+        }
+        let half = 1 << (level - 1);
+        for lower in 0..2 {
+            let children = nodes.iter().flat_map(|&(left, id)| {
+                let children = self.store().children(id);
+                [(left, children[2 * lower]), (left + half, children[2 * lower + 1])]
+            });
+            let live: Vec<_> = children.filter(|(_, id)| !id.is_empty()).collect();
+            self.band(&live, top + lower as u64 * half, level - 1, visit)?;
+        }
+        Ok(())
+    }
+
+    fn row(
+        &self,
+        leaves: &[(u64, Id)],
+        top: u64,
+        row: usize,
+        inset: (u64, u64),
+        mut visit: impl FnMut(Run) -> Result<()>,
+    ) -> Result<()> {
+        let mut open: Option<Run> = None;
+        for &(left, id) in leaves {
+            let mut cells = u64::from(self.store().leaf(id).0[row]);
+            while cells != 0 {
+                let start = cells.trailing_zeros();
+                let length = u64::from((cells >> start).trailing_ones());
+                cells &= cells + (1 << start);
+                let run = Run { x: left + u64::from(start) - inset.0, y: top + row as u64 - inset.1, length };
+                match &mut open {
+                    Some(open) if open.x + open.length == run.x => open.length += length,
+                    _ => open.replace(run).map_or(Ok(()), &mut visit)?,
+                }
+            }
+        }
+        open.map_or(Ok(()), &mut visit)
+    }
+}

@@ -1,0 +1,25 @@
+//! The node store: every distinct square once, under a 32-bit id, with its result beside it.
+//!
+//! A [`Store`] holds the nodes and results of one rule. [`Stores`] holds all of a context's, within one
+//! memory limit.
+
+#![allow(unsafe_code, reason = "the arenas are mapped memory that threads fill without a lock")]
+
+mod bucket;
+mod collector;
+mod gc_policy;
+mod id;
+mod mmap_vec;
+mod node;
+mod nodes;
+mod side_table;
+#[cfg(test)]
+mod tests;
+mod unique_table;
+
+pub use gc_policy::Stores;
+pub use id::{Id, LEAF_LEVEL, NOTHING, Quad, Tree};
+pub use mmap_vec::Full;
+pub use nodes::{Interner, Root, Store};
+pub use side_table::SideTable;
+pub use unique_table::may_wait_for_a_pool;

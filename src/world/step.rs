@@ -1,0 +1,88 @@
+//! Stepping a world, in one go or in stages.
+
+use std::time::Duration;
+
+use num_bigint::BigUint;
+
+use super::state::{Cells, World};
+use crate::engine::Strides;
+use crate::error::{Result, too_large};
+use crate::number::{MAX_EXPONENT, within_limit};
+use crate::task::Task;
+
+/// A step that can be stopped and taken up again without losing its stride.
+pub struct StepJob {
+    world: World,
+    strides: Strides,
+}
+
+impl StepJob {
+    pub fn new(world: &World, generations: BigUint) -> Result<Self> {
+        if !within_limit(&(&world.generation + &generations)) {
+            return Err(too_large!("that goes too far: generations stop at 10^{MAX_EXPONENT}"));
+        }
+        Ok(Self { world: world.clone(), strides: Strides::new(world.cells.root.clone(), generations) })
+    }
+
+    /// The latest generation that was reached exactly.
+    pub fn world(&self) -> &World {
+        &self.world
+    }
+
+    /// The generation that it is going to.
+    pub fn destination(&self) -> BigUint {
+        &self.world.generation + self.strides.left()
+    }
+
+    pub fn is_done(&self) -> bool {
+        self.strides.is_done()
+    }
+
+    /// Goes on to the end; or in strides that take less than `time_slice`, until that has passed.
+    pub fn proceed(&mut self, time_slice: Option<Duration>, task: &Task) -> Result<()> {
+        let Self { world, strides } = self;
+        let mut engine = world.context.engine();
+        let before = strides.done().clone();
+        let outcome = engine.advance(strides, &world.rule, world.grid.as_ref(), time_slice, task);
+        let (stores, old, new) = (&mut engine.trees.stores, &world.cells.root, strides.root());
+        if !new.shares_store_with(old) || stores.activate(new) != stores.activate(old) {
+            world.cells = Cells::new(new.clone());
+        }
+        world.generation += strides.done() - before;
+        outcome
+    }
+}
+
+impl World {
+    /// Advances exactly `generations`, on all cores.
+    ///
+    /// If memory runs out, the world is left at the latest generation that it reached.
+    ///
+    /// ```
+    /// use lifeleap::{BigUint, World};
+    ///
+    /// let mut gun = World::named("gosper-gun")?;
+    /// let huge = BigUint::from(10u8).pow(100);
+    /// gun.step(&huge * 30u8)?;
+    /// assert_eq!(*gun.population(), huge * 5u8 + 36u8);
+    /// # Ok::<(), lifeleap::Error>(())
+    /// ```
+    pub fn step(&mut self, generations: impl Into<BigUint>) -> Result<()> {
+        self.advance(generations, &Task::new())
+    }
+
+    /// Like [`World::step`], with a task to follow it by. If that is cancelled, the world is left at the
+    /// latest generation that it reached.
+    pub fn advance(&mut self, generations: impl Into<BigUint>, task: &Task) -> Result<()> {
+        let mut job = StepJob::new(self, generations.into())?;
+        let outcome = job.proceed(None, task);
+        *self = job.world;
+        outcome
+    }
+
+    /// A copy of this world, `generations` later.
+    pub fn after(&self, generations: impl Into<BigUint>, task: &Task) -> Result<World> {
+        let mut later = self.clone();
+        later.advance(generations, task).map(|()| later)
+    }
+}
