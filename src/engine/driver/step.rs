@@ -42,6 +42,9 @@ const FIRST_TURN_FACTOR: u32 = 150;
 /// Tiles hand back to the tree at least this often.
 const LONGEST_TURN: Duration = Duration::from_secs(600);
 
+/// A stride that collects this often has had to work some results out twice.
+const THRASHING_COLLECTIONS: u64 = 2;
+
 /// What a stride costs a metered task beside its results, in results: this much, and so much for each level.
 const STRIDE_COST: usize = 40;
 const STRIDE_COST_PER_LEVEL: usize = 4;
@@ -170,16 +173,31 @@ impl Step<'_> {
         Ok(())
     }
 
+    /// What the user asked for, unless that has given way.
+    fn algorithm(&self) -> Algorithm {
+        if self.strides.has_left_streams { Algorithm::Auto } else { self.engine.options.algorithm }
+    }
+
+    /// Layers take several times the memory of one. So forced streams that thrash leave the rest of the
+    /// step to the selector, which goes back to them if HashLife does no better. True if they did.
+    fn leave_forced_streams(&mut self, selector: &mut AlgorithmSelector) -> bool {
+        let is_forced = self.algorithm() == Algorithm::Streams;
+        if is_forced {
+            (*selector, self.strides.has_left_streams) = (AlgorithmSelector::new(Choice::HashLife), true);
+        }
+        is_forced
+    }
+
     /// Metered work is counted and never timed, so the selector, which goes by time, has no say in it. And
     /// the cost of a bounded world's halo is only counted for HashLife.
     fn may_use_tiles(&self) -> bool {
-        let is_unfit_for_metering = self.grid.is_some() || self.engine.options.algorithm == Algorithm::Auto;
+        let is_unfit_for_metering = self.grid.is_some() || self.algorithm() == Algorithm::Auto;
         Tiles.can_step(self.grid, self.rule) && !(self.task.is_metered() && is_unfit_for_metering)
     }
 
     /// A world in which no two leaves are alike starts on tiles.
     fn first_choice(&mut self, bounds: &Rect) -> Choice {
-        match self.engine.options.algorithm {
+        match self.algorithm() {
             Algorithm::Streams if self.streamlife.can_step(self.grid, self.rule) => Choice::Streams,
             Algorithm::Tiles if self.may_use_tiles() => Choice::Tiles(Duration::MAX),
             Algorithm::Auto
@@ -261,7 +279,7 @@ impl Step<'_> {
         max_seconds_per_generation: Option<f64>,
     ) -> Result<()> {
         // Even forced tiles give up a bounded world that repeats, so that its cycles can be skipped.
-        let may_choose = self.engine.options.algorithm == Algorithm::Auto || self.grid.is_some();
+        let may_choose = self.algorithm() == Algorithm::Auto || self.grid.is_some();
         let after = turn.min(self.time_slice.unwrap_or(turn)).min(LONGEST_TURN);
         let early_end = EarlyEnd { after, max_seconds_per_generation, when_repetitive: may_choose };
         let observation = self.take(Algorithm::Tiles, bounds, &self.strides.left(), early_end)?;
@@ -292,16 +310,21 @@ impl Step<'_> {
         let observation = match self.take(selector.choice().algorithm(), bounds, &length, EarlyEnd::default())
         {
             Err(error) if error.is_out_of_memory() && length.bits() > 1 => {
-                self.strides.shorten_after(&length);
+                if !self.leave_forced_streams(selector) {
+                    self.strides.shorten_after(&length);
+                }
                 return self.engine.trees.stores.collect_all(self.task);
             }
             outcome => outcome?.unwrap_or_default(),
         };
-        let stores = &mut self.engine.trees.stores;
+        let collections = self.engine.trees.stores.collections() - collections;
         let part_of_slice = self.time_slice.map_or(0.0, |slice| observation.time.div_duration_f64(slice));
-        self.strides.adapt_to(&length, part_of_slice, stores.collections() - collections);
+        self.strides.adapt_to(&length, part_of_slice, collections);
         self.engine.last_work = observation.work;
-        if self.may_use_tiles() && self.engine.options.algorithm == Algorithm::Auto {
+        if collections >= THRASHING_COLLECTIONS && self.leave_forced_streams(selector) {
+            return Ok(());
+        }
+        if self.may_use_tiles() && self.algorithm() == Algorithm::Auto {
             // About half of the branches that a stride makes are squares that it asks about.
             let (stores, youngest) = (&mut self.engine.trees.stores, observation.work.results as usize / 2);
             let may_stream = self.streamlife.can_step(self.grid, self.rule);

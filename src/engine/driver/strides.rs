@@ -37,6 +37,8 @@ pub struct Strides {
     pub(super) cycles: CycleDetector,
     /// Made when the first stride starts.
     pub(super) selector: Option<AlgorithmSelector>,
+    /// Whether forced StreamLife ran short of memory.
+    pub(super) has_left_streams: bool,
 }
 
 impl Strides {
@@ -51,6 +53,7 @@ impl Strides {
             doublings: 1,
             cycles,
             selector: None,
+            has_left_streams: false,
         }
     }
 
