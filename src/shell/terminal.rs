@@ -1,10 +1,11 @@
-//! Putting the terminal back as it was, when the process ends while the prompt or the viewer has it.
+//! What the terminal can do, and putting it back as it was when the process ends while the prompt or
+//! the viewer has it.
 //!
 //! Both restore it themselves when they return. A signal gives them no chance to, so what it takes is
 //! kept here, where the thread that handles signals can find it.
 
 use std::fs::File;
-use std::io::{self, Write};
+use std::io::{self, IsTerminal, Write};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 /// What undoes a change to the terminal.
@@ -62,6 +63,16 @@ pub fn restore_then<T>(end: impl FnOnce() -> T) -> T {
 
 fn controlling_terminal() -> io::Result<File> {
     File::options().write(true).open(if cfg!(windows) { "CONOUT$" } else { "/dev/tty" })
+}
+
+/// Whether `stream` is a terminal that understands escape sequences.
+pub fn takes_escapes(stream: &impl IsTerminal) -> bool {
+    stream.is_terminal() && anstyle_query::term_supports_color()
+}
+
+/// Whether `stream` gets colour when no flag says.
+pub fn takes_colour(stream: &impl IsTerminal) -> bool {
+    takes_escapes(stream) && !anstyle_query::no_color()
 }
 
 /// Whether the line editor can reach the terminal without standard output, and knows how to drive it.

@@ -96,18 +96,26 @@ pub fn memory(text: &str) -> Result<Budget> {
 }
 
 pub fn duration(text: &str) -> Result<Duration> {
-    let (amount, unit) = text.split_at(text.find(|c: char| c.is_ascii_alphabetic()).unwrap_or(text.len()));
-    let units =
-        [("ms", 0.001), ("", 1.0), ("s", 1.0), ("m", 60.0), ("min", 60.0), ("h", 3600.0), ("d", 86400.0)];
-    let seconds = units
-        .iter()
-        .find(|(name, _)| *name == unit)
-        .zip(amount.parse::<f64>().ok())
-        .map(|((_, scale), amount)| scale * amount);
-    let duration = seconds
-        .and_then(|seconds| Duration::try_from_secs_f64(seconds).ok())
-        .filter(|duration| !duration.is_zero());
-    duration.ok_or_else(|| invalid!("{} is not a length of time; try 30s, 10m or 1h", quoted(text)))
+    parse_duration(text)
+        // To humantime `5M` is five months, but whoever types it means minutes.
+        .filter(|duration| !duration.is_zero() && !text.contains('M'))
+        .ok_or_else(|| invalid!("{} is not a length of time; try 30s, 10m or 1h", quoted(text)))
+}
+
+fn parse_duration(text: &str) -> Option<Duration> {
+    // Humantime panics on a sum of exactly 2^64 seconds, which takes more than this to write.
+    const MAX_SUM_BYTES: usize = 20;
+    let amount = text.trim_end_matches(|c: char| c.is_ascii_alphabetic());
+    let unit = if amount == text { "s" } else { &text[amount.len()..] };
+    match amount.parse::<f64>() {
+        // A lone amount is scaled here, since humantime refuses `.5s` and `0.001h`.
+        Ok(number) if !amount.contains(['e', 'E']) => {
+            let unit = humantime::parse_duration(&format!("1{unit}")).ok()?;
+            Duration::try_from_secs_f64(number * unit.as_secs_f64()).ok()
+        }
+        _ if text.len() <= MAX_SUM_BYTES => humantime::parse_duration(text).ok(),
+        _ => None,
+    }
 }
 
 pub fn format() -> impl TypedValueParser<Value = Format> {
@@ -130,4 +138,24 @@ fn one_of<T: Copy + Send + Sync + 'static, const N: usize>(
         choices.iter().find(|(known, _)| known.eq_ignore_ascii_case(&name)).unwrap_or(&choices[0]).1
     };
     PossibleValuesParser::new(choices.map(|(name, _)| name)).map(named)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn durations() {
+        let seconds =
+            [("30", 30), ("5.", 5), ("+5s", 5), ("1.5m", 90), ("2min", 120), ("1d", 86_400), ("1h30m", 5400)];
+        for (text, seconds) in seconds {
+            assert_eq!(duration(text), Ok(Duration::from_secs(seconds)), "{text}");
+        }
+        for (text, milliseconds) in [(".5s", 500), ("20ms", 20), ("0.001h", 3600), ("2 hours", 7_200_000)] {
+            assert_eq!(duration(text), Ok(Duration::from_millis(milliseconds)), "{text}");
+        }
+        for text in ["", "s", "0", "0s", "-1s", "1e3", "inf", "5x", "5M", "18446744073709551615s1000ms"] {
+            assert!(duration(text).is_err(), "{text}");
+        }
+    }
 }

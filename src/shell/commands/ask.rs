@@ -3,22 +3,20 @@
 use num_bigint::BigUint;
 
 use super::Invocation;
-use super::inventory::{objects_in_words, objects_json, objects_table};
+use super::inventory::{objects_in_words, objects_table};
 use crate::analysis::{Census, Fate, HORIZON, Identity, Law, Settling, Unidentified, name_of};
 use crate::error::Result;
 use crate::number::{brief, counted};
-use crate::shell::reply::{Reply, integer};
+use crate::shell::reply::Reply;
+use crate::shell::reply::json::{self, Decimal, Fields};
 
 /// A longer apgcode would crowd out the answer.
 const MAX_SHOWN_CODE: usize = 400;
 
 impl Invocation<'_> {
-    /// A reply that says `text`, with each of `fields` null until it is set. It is marked if Ctrl-C cut it short.
-    pub(super) fn answer(&self, text: &str, fields: &[&str]) -> Reply {
-        fields
-            .iter()
-            .fold(Reply::saying(self.wrapped(text, "")), |reply, name| reply.field(name, ()))
-            .failed(self.task.check().err())
+    /// A reply that says `text`. It is marked if Ctrl-C cut it short.
+    pub(super) fn answer(&self, text: &str) -> Reply {
+        Reply::saying(self.wrapped(text, "")).failed(self.task.check().err())
     }
 
     /// What to do about an answer that is not known after so many `generations`.
@@ -63,29 +61,22 @@ impl Invocation<'_> {
                 )
             }
         };
-        let reply = self
-            .answer(
-                &text,
-                &[
-                    "outcome",
-                    "settles_at",
-                    "lifespan",
-                    "population",
-                    "population_min",
-                    "population_max",
-                    "objects",
-                ],
-            )
-            .field("outcome", outcome);
-        let (Fate::Dies(settling) | Fate::Settles(settling)) = fate else { return Ok(reply) };
-        let range = settling.population_range.as_ref();
-        Ok(reply
-            .field("settles_at", integer(&settling.generation))
-            .field("lifespan", integer(&settling.generation - start.generation()))
-            .field("population", integer(&settling.population))
-            .field("population_min", range.map(|range| integer(&range.0)))
-            .field("population_max", range.map(|range| integer(&range.1)))
-            .field("objects", objects_json(&settling.objects)))
+        let fields = match fate {
+            Fate::Dies(settling) | Fate::Settles(settling) => {
+                let (least, most) = settling.population_range.unzip();
+                json::Fate {
+                    outcome,
+                    lifespan: Some(Decimal(&settling.generation - start.generation())),
+                    settles_at: Some(Decimal(settling.generation)),
+                    population: Some(Decimal(settling.population)),
+                    population_min: least.map(Decimal),
+                    population_max: most.map(Decimal),
+                    objects: Some(json::objects(settling.objects)),
+                }
+            }
+            _ => json::Fate { outcome, ..Default::default() },
+        };
+        Ok(self.answer(&text).with(Fields::Fate(fields)))
     }
 
     fn settling_in_words(&self, settling: &Settling) -> String {
@@ -135,24 +126,10 @@ impl Invocation<'_> {
             (census.active_cells.bits() > 0)
                 .then(|| format!("Still active{leaning}: {}.", counted(&census.active_cells, "cell"))),
         )
-        .field("objects", objects_json(&objects))
-        .field("active_cells", integer(census.active_cells)))
+        .with(Fields::Census { objects: json::objects(objects), active_cells: Decimal(census.active_cells) }))
     }
 
     pub(super) fn identify(&mut self, limit: Option<u64>) -> Result<Reply> {
-        let fields = [
-            "kind",
-            "from_generation",
-            "period",
-            "dx",
-            "dy",
-            "speed",
-            "heat",
-            "volatility",
-            "mod",
-            "apgcode",
-            "output",
-        ];
         let identity = match self.with_room(|this| Identity::of(this.world(), limit, this.task))? {
             Ok(identity) => identity,
             Err(reason) => {
@@ -170,23 +147,24 @@ impl Invocation<'_> {
                         self.further("identify", &(&generation - self.world().generation()))
                     ),
                 };
-                return Ok(self.answer(&text, &fields).field("kind", "unknown"));
+                let fields = json::Identity { kind: "unknown", ..Default::default() };
+                return Ok(self.answer(&text).with(Fields::Identify(fields)));
             }
         };
-        let details = identity.details.as_ref();
-        Ok(self
-            .answer(&self.identity_in_words(&identity), &fields)
-            .field("kind", identity.kind.name())
-            .field("from_generation", integer(&identity.from_generation))
-            .field("period", integer(identity.period))
-            .field("dx", integer(identity.drift.0))
-            .field("dy", integer(identity.drift.1))
-            .field("speed", identity.speed())
-            .field("heat", details.map(|details| details.heat))
-            .field("volatility", details.map(|details| details.volatility))
-            .field("mod", details.map(|details| integer(details.modulus)))
-            .field("apgcode", details.and_then(|details| details.apgcode.clone()))
-            .field("output", (identity.emitters > 0).then(|| objects_json(&identity.output))))
+        let (text, details) = (self.identity_in_words(&identity), identity.details.as_ref());
+        Ok(self.answer(&text).with(Fields::Identify(json::Identity {
+            kind: identity.kind.name(),
+            speed: identity.speed(),
+            from_generation: Some(Decimal(identity.from_generation)),
+            period: Some(Decimal(identity.period)),
+            dx: Some(Decimal(identity.drift.0)),
+            dy: Some(Decimal(identity.drift.1)),
+            heat: details.map(|details| details.heat),
+            volatility: details.map(|details| details.volatility),
+            modulus: details.map(|details| Decimal(details.modulus)),
+            apgcode: details.and_then(|details| details.apgcode.clone()),
+            output: (identity.emitters > 0).then(|| json::objects(identity.output)),
+        })))
     }
 
     fn identity_in_words(&self, identity: &Identity) -> String {
@@ -269,20 +247,16 @@ impl Invocation<'_> {
                 ),
             ),
         };
-        let reply = self
-            .answer(&text, &["law", "proved", "cells", "period"])
-            .field("law", name)
-            .field("proved", matches!(law, Law::ProvedBounded | Law::ProvedLinear { .. }));
-        Ok(match law {
-            Law::ProvedLinear { cells, period, .. } => {
-                reply.field("cells", integer(cells)).field("period", integer(period))
-            }
+        let proved = matches!(law, Law::ProvedBounded | Law::ProvedLinear { .. });
+        let (cells, period) = match law {
+            Law::ProvedLinear { cells, period, .. } => (Some(Decimal(cells)), Some(Decimal(period))),
             Law::Fitted { power: 1, factor } => {
                 let (cells, period) = fraction(factor).unwrap_or(((factor * 1e6).round() as u64, 1_000_000));
-                reply.field("cells", integer(cells)).field("period", integer(period))
+                (Some(Decimal(cells.into())), Some(Decimal(period.into())))
             }
-            _ => reply,
-        })
+            _ => (None, None),
+        };
+        Ok(self.answer(&text).with(Fields::Growth { law: name, proved, cells, period }))
     }
 }
 

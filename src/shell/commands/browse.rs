@@ -1,12 +1,11 @@
 //! `patterns` and `info`.
 
-use serde_json::json;
-
 use super::{Invocation, spell_rule, spell_size};
 use crate::catalog::{CLASSICS, Classic};
 use crate::error::{Result, invalid};
 use crate::number::counted;
 use crate::shell::reply::Reply;
+use crate::shell::reply::json::{self, Fields};
 use crate::text::{quoted, suggestion};
 
 impl Invocation<'_> {
@@ -53,8 +52,14 @@ impl Invocation<'_> {
                 row(self.mode.code(format!("{:width$}", classic.name)), width, classic.summary())
             }));
         }
-        let entry = |classic: &&Classic| json!({ "name": classic.name, "kind": classic.kind, "title": classic.title(), "author": classic.discoverer(), "summary": classic.summary() });
-        Ok(reply.field("patterns", found.iter().map(entry).collect::<Vec<_>>()))
+        let entry = |classic: &Classic| json::Pattern {
+            name: classic.name,
+            kind: classic.kind,
+            title: classic.title(),
+            author: classic.discoverer(),
+            summary: classic.summary(),
+        };
+        Ok(reply.with(Fields::Patterns { patterns: found.into_iter().map(entry).collect() }))
     }
 
     pub(super) fn info(&mut self, name: &str) -> Result<Reply> {
@@ -73,8 +78,10 @@ impl Invocation<'_> {
                 counted(world.population(), "cell"),
                 spell_rule(&world)
             )))
-            .field("name", metadata.name.clone())
-            .field("author", metadata.author.clone())
-            .field("comments", metadata.comments()))
+            .with(Fields::Info {
+                comments: metadata.comments().to_vec(),
+                name: metadata.name,
+                author: metadata.author,
+            }))
     }
 }

@@ -6,6 +6,7 @@ use crate::geometry::{Orientation, Point, Rect};
 use crate::number::counted;
 use crate::shell::arguments::{Area, PlaceArguments, Switch};
 use crate::shell::reply::Reply;
+use crate::shell::reply::json::Fields;
 use crate::task::Task;
 use crate::world::Combination;
 use crate::world::World;
@@ -20,7 +21,7 @@ impl Invocation<'_> {
         let combination = if alive { Combination::Union } else { Combination::Difference };
         self.edit(|world, task| world.painted(&Rect::new(place.clone(), 1u8, 1u8), combination, task))?;
         let state = if alive { "on" } else { "off" };
-        Ok(self.edited(format!("The cell at {} is {state}", spell_place(place))).field("alive", alive))
+        Ok(self.edited(format!("The cell at {} is {state}", spell_place(place))).with(Fields::Cell { alive }))
     }
 
     pub(super) fn place(&mut self, placement: &PlaceArguments) -> Result<Reply> {

@@ -8,7 +8,8 @@ use crate::number::{brief, counted};
 use crate::render::framing::{self, Framing};
 use crate::render::{DEFAULT_IMAGE_SIZE, ImageLayout, MAX_GIF_FRAME_RATE, Scene};
 use crate::shell::arguments::Export;
-use crate::shell::reply::{Reply, integer};
+use crate::shell::reply::Reply;
+use crate::shell::reply::json::{Decimal, Fields};
 use crate::text::{printable, quoted};
 
 const DEFAULT_FRAMES: u64 = 60;
@@ -86,10 +87,12 @@ impl Invocation<'_> {
                 self.mode.code("--all")
             )
         }))
-        .field("file", name)
-        .field("width", integer(layout.width))
-        .field("height", integer(layout.height))
-        .field("frames", integer(frames)))
+        .with(Fields::Export {
+            file: name,
+            width: Decimal(layout.width),
+            height: Decimal(layout.height),
+            frames: Decimal(frames),
+        }))
     }
 
     /// What to frame so that both the first and the last of `generations` are in view.

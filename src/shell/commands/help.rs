@@ -4,6 +4,7 @@ use super::Invocation;
 use crate::error::Result;
 use crate::shell::parser::{flags, usage};
 use crate::shell::reply::Reply;
+use crate::shell::reply::json::Fields;
 
 /// Every command, under the heading that it is listed with.
 const GROUPS: [(&str, &[&str]); 8] = [
@@ -47,7 +48,7 @@ impl Invocation<'_> {
             Some(name) => self.explain(self.session.parser.find(name)?),
         };
         let text = reply.text.clone();
-        Ok(reply.field("text", text))
+        Ok(reply.with(Fields::Text { text }))
     }
 
     fn overview(&self) -> Reply {

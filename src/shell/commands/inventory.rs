@@ -1,14 +1,7 @@
-//! Lists of objects, in words and in JSON.
-
-use serde_json::{Value, json};
+//! Lists of objects, in words and as a table.
 
 use crate::analysis::Object;
 use crate::number::grouped;
-use crate::shell::reply::integer;
-
-pub fn objects_json(objects: &[Object]) -> Value {
-    objects.iter().map(|object| json!({ "name": object.name, "apgcode": object.apgcode, "count": integer(object.count) })).collect()
-}
 
 /// Such as "8 blocks", "2 loaves" or "3 × xs14_1no3tg".
 fn spell(object: &Object) -> String {

@@ -11,7 +11,8 @@ use crate::geometry::{Point, Rect, Size};
 use crate::number::brief;
 use crate::rule::RuleString;
 use crate::shell::arguments::{Load, Random};
-use crate::shell::reply::{Reply, integer};
+use crate::shell::reply::Reply;
+use crate::shell::reply::json::{Decimal, Fields};
 use crate::shell::timeline::Run;
 use crate::text::{printable, quoted, suggestion};
 use crate::world::{Density, Fill, Soup, Symmetry, World};
@@ -154,7 +155,7 @@ impl Invocation<'_> {
             self.mode.strong(soup.seed),
             self.cells()
         );
-        Ok(self.report(line).field("seed", integer(soup.seed)))
+        Ok(self.report(line).with(Fields::Seed { seed: Some(Decimal(soup.seed)) }))
     }
 
     /// Starts a run with `soup`, under the rule and within the edges of `setting`.

@@ -9,7 +9,8 @@ use crate::format::post::opens_pattern;
 use crate::geometry::Size;
 use crate::render::{Dots, Look, THEMES};
 use crate::shell::arguments::{Play, Random};
-use crate::shell::reply::{Reply, integer};
+use crate::shell::reply::Reply;
+use crate::shell::reply::json::{Decimal, Fields};
 use crate::shell::timeline::Run;
 use crate::shell::values::{self, Extent};
 use crate::shell::viewer::STATUS_ROWS;
@@ -94,7 +95,7 @@ impl Invocation<'_> {
         } else {
             self.report(summary)
         };
-        Ok(reply.field("seed", seed.map(integer)))
+        Ok(reply.with(Fields::Seed { seed: seed.map(Decimal) }))
     }
 
     fn size_that_fills(&self, dots: Dots) -> (i64, i64) {

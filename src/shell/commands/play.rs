@@ -2,7 +2,6 @@
 
 use num_bigint::BigUint;
 use num_integer::Integer;
-use serde_json::json;
 
 use super::Invocation;
 use super::track::MAX_ROWS;
@@ -11,7 +10,8 @@ use crate::number::{brief, counted, grouped};
 use crate::render::framing::Framing;
 use crate::render::{Scene, draw};
 use crate::shell::arguments::Play;
-use crate::shell::reply::{JsonList, Reply, integer};
+use crate::shell::reply::Reply;
+use crate::shell::reply::json::{Decimal, Frame, JsonList, LongList};
 use crate::shell::viewer::{self, PlayOptions};
 use crate::world::{StepJob, World};
 
@@ -73,14 +73,17 @@ impl Invocation<'_> {
         let subject = self.subject_over(framing, length, self.session.look.dots().within(room.0, room.1))?;
         let (view, dots) = self.frame(framing, &subject, room);
         let (mut world, mut earlier) = (self.world().clone(), self.earlier_for_theme()?);
-        let (end, quiet, mut frames) =
-            (world.generation() + length, self.task.part(), JsonList::new("frames"));
+        let (end, quiet, mut frames) = (world.generation() + length, self.task.part(), JsonList::new());
         let mut print = |this: &mut Self, world: &World, earlier: Option<&World>| {
             let lines =
                 draw(&Scene::new(world, earlier, &view, this.task)?, &this.session.look, dots, this.mode);
             let lines: Vec<&str> = lines.iter().map(|line| line.trim_end_matches(' ')).collect();
             let (generation, population) = (world.generation(), world.population());
-            this.add_to_list(&mut frames, || json!({ "generation": integer(generation), "population": integer(population), "lines": lines }))?;
+            this.add_to_list(&mut frames, || Frame {
+                generation: Decimal(generation),
+                population: Decimal(population),
+                lines: &lines,
+            })?;
             let heading = this.mode.fitted(&format!(
                 "Generation {}: {}",
                 brief(generation),
@@ -95,6 +98,6 @@ impl Invocation<'_> {
                 .advance((&end - world.generation()).min(step.clone()), &quiet)
                 .and_then(|()| print(self, &world, earlier.as_ref()));
         }
-        Ok(self.finish_step(world, outcome.err(), None).list(frames))
+        Ok(self.finish_step(world, outcome.err(), None).list(LongList::Frames(frames)))
     }
 }

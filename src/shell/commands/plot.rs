@@ -1,14 +1,13 @@
 //! `plot`.
 
-use serde_json::json;
-
 use super::{Invocation, expand_home};
 use crate::error::{Result, invalid};
 use crate::format::write_file;
 use crate::number::counted;
 use crate::render::Chart;
 use crate::shell::arguments::Plot;
-use crate::shell::reply::{Reply, integer};
+use crate::shell::reply::Reply;
+use crate::shell::reply::json::{Decimal, Fields, Sample};
 use crate::text::{printable, quoted};
 use crate::world::Sampler;
 
@@ -30,12 +29,19 @@ impl Invocation<'_> {
         let outcome = self.with_room(|this| sampler.run(this.task));
         let rows = sampler.samples;
         let (chart, colours) = (Chart::new(&rows, plot.log), &self.session.look.theme.colours);
+        let sample = |(generation, population)| Sample {
+            generation: Decimal(generation),
+            population: Decimal(population),
+        };
+        let samples = rows.iter().cloned().map(sample).collect();
         let reply = match target {
-            None => Reply::default().lines(chart.lines(
-                self.host.screen().0.min(200),
-                self.host.screen().1.saturating_sub(5).min(40),
-                self.mode,
-            )),
+            None => Reply::default()
+                .lines(chart.lines(
+                    self.host.screen().0.min(200),
+                    self.host.screen().1.saturating_sub(5).min(40),
+                    self.mode,
+                ))
+                .with(Fields::Plot { rows: samples }),
             Some((replace, path, extension)) => {
                 super::track::check_worth_writing(&path, outcome.as_ref().err())?;
                 write_file(&path, replace, |out| match extension.as_str() {
@@ -47,10 +53,9 @@ impl Invocation<'_> {
                 })?;
                 let name = printable(&path.to_string_lossy());
                 Reply::saying(format!("Wrote {} to {name}.", counted(rows.len(), "sample")))
-                    .field("file", name)
+                    .with(Fields::PlotFile { file: name, rows: samples })
             }
         };
-        let rows = rows.iter().map(|(generation, population)| json!({ "generation": integer(generation), "population": integer(population) }));
-        Ok(reply.field("rows", rows.collect::<Vec<_>>()).failed(outcome.err()))
+        Ok(reply.failed(outcome.err()))
     }
 }

@@ -9,6 +9,7 @@ use crate::format::{FileType, Format, Metadata, write_file};
 use crate::number::{brief, byte_size, counted};
 use crate::shell::arguments::Save;
 use crate::shell::reply::Reply;
+use crate::shell::reply::json::Fields;
 use crate::text::printable;
 
 impl Invocation<'_> {
@@ -39,7 +40,7 @@ impl Invocation<'_> {
             })?;
             let text = String::from_utf8_lossy(&text.bytes);
             self.print_now(&text)?;
-            (format, Reply::default().field("text", text))
+            (format, Reply::default().with(Fields::Text { text: text.into() }))
         } else {
             let path = expand_home(&save.file);
             let kind = FileType::of(&path, save.format)?;
@@ -50,7 +51,7 @@ impl Invocation<'_> {
             (
                 kind.format,
                 Reply::saying(format!("Saved generation {generation} ({cells}) to {name}."))
-                    .field("file", name),
+                    .with(Fields::File { file: name }),
             )
         };
         let losses = format.losses(&world, &metadata);

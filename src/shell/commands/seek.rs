@@ -1,15 +1,14 @@
 //! `until` and `search`.
 
-use serde_json::json;
-
 use super::Invocation;
-use super::inventory::{objects_json, objects_table};
+use super::inventory::objects_table;
 use super::load::plan_soup;
 use crate::analysis::{Condition, Search, Until, Verdict};
 use crate::error::{ErrorKind, Result, invalid};
 use crate::number::{brief, counted, parse_count};
 use crate::shell::arguments::{SearchArguments, UntilArguments};
-use crate::shell::reply::{Reply, integer};
+use crate::shell::reply::Reply;
+use crate::shell::reply::json::{self, Decimal, Fields};
 use crate::text::quoted;
 use crate::world::World;
 
@@ -63,7 +62,7 @@ impl Invocation<'_> {
             _ => String::new(),
         };
         reply.text.insert_str(0, &remark);
-        Ok(reply.field("reached", verdict == Ok(Verdict::Reached)))
+        Ok(reply.with(Fields::Until { reached: verdict == Ok(Verdict::Reached) }))
     }
 
     pub(super) fn search(&mut self, arguments: &SearchArguments) -> Result<Reply> {
@@ -91,26 +90,26 @@ impl Invocation<'_> {
             counted(haul.unsettled_count, "soup"),
             seeds.join(", ")
         );
-        let finds = haul.top.iter().map(|find| json!({ "seed": integer(find.seed), "lifespan": integer(find.lifespan), "population": integer(&find.population) }));
+        let finds = haul.top.iter().map(|find| json::Find {
+            seed: Decimal(find.seed),
+            lifespan: Decimal(find.lifespan),
+            population: Decimal(find.population.clone()),
+        });
+        let soups = self.mode.strong(counted(haul.soups, "soup"));
         Ok(self
-            .answer(
-                &format!(
-                    "Searched {} from seed {}.",
-                    self.mode.strong(counted(haul.soups, "soup")),
-                    soup.seed
-                ),
-                &[],
-            )
+            .answer(&format!("Searched {soups} from seed {}.", soup.seed))
             .lines((!objects.is_empty()).then_some("They left:"))
             .lines(objects_table(&objects))
             .lines((!haul.top.is_empty()).then_some("The longest-lived, in generations:"))
             .lines(top)
             .lines((!seeds.is_empty()).then(|| self.wrapped(&unsettled, "")))
-            .field("soups", integer(haul.soups))
-            .field("seed", integer(soup.seed))
-            .field("unsettled", haul.unsettled.iter().map(integer).collect::<Vec<_>>())
-            .field("unsettled_count", integer(haul.unsettled_count))
-            .field("top", finds.collect::<Vec<_>>())
-            .field("objects", objects_json(&objects)))
+            .with(Fields::Search(json::Search {
+                soups: Decimal(haul.soups),
+                seed: Decimal(soup.seed),
+                unsettled: haul.unsettled.into_iter().map(Decimal).collect(),
+                unsettled_count: Decimal(haul.unsettled_count),
+                top: finds.collect(),
+                objects: json::objects(objects),
+            })))
     }
 }

@@ -1,7 +1,5 @@
 //! `set` and `theme`.
 
-use serde_json::{Map, Value};
-
 use super::Invocation;
 use crate::budget::Budget;
 use crate::catalog;
@@ -10,6 +8,7 @@ use crate::number::byte_size;
 use crate::render::framing::Framing;
 use crate::render::{Look, Scene, THEMES, TextMode, draw};
 use crate::shell::reply::Reply;
+use crate::shell::reply::json::Fields;
 use crate::shell::session::Session;
 use crate::shell::values;
 use crate::text::{quoted, suggestion};
@@ -98,9 +97,9 @@ impl Invocation<'_> {
                 " ".repeat(11usize.saturating_sub(unicode_width::UnicodeWidthStr::width(value.as_str())));
             format!("{name:9}{}{padding} {}", self.mode.strong(value), self.mode.faint(meaning))
         });
-        let settings: Map<String, Value> =
+        let settings =
             SETTINGS.iter().map(|&(name, _)| (name.to_owned(), self.session.setting(name).into())).collect();
-        Ok(Reply::default().lines(lines).field("settings", settings))
+        Ok(Reply::default().lines(lines).with(Fields::Set { settings }))
     }
 
     /// Changes a setting, and keeps the choice for next time.
@@ -143,7 +142,8 @@ impl Invocation<'_> {
                 self.mode.inline_code("set live @")
             ));
         }
-        Ok(reply.field("theme", self.session.look.theme.name).field("themes", THEMES.map(|theme| theme.name)))
+        let themes = THEMES.map(|theme| theme.name).into();
+        Ok(reply.with(Fields::Theme { theme: self.session.look.theme.name, themes }))
     }
 
     /// A classic, one generation on, in `look`: so many cells across, and so many lines of text.

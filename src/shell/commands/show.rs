@@ -9,7 +9,8 @@ use crate::number::{brief, counted, typeable};
 use crate::render::framing::{self, Framing};
 use crate::render::{Dots, Scene, check_fits, draw};
 use crate::shell::arguments::View;
-use crate::shell::reply::{Reply, integer, rectangle};
+use crate::shell::reply::Reply;
+use crate::shell::reply::json::{Decimal, Fields, Rectangle};
 use crate::shell::values::MAX_TEXT_SIDE;
 use crate::world::Viewport;
 use crate::world::World;
@@ -67,11 +68,8 @@ impl Invocation<'_> {
             let [load, random, undo] =
                 ["load acorn", "random", "undo"].map(|command| self.mode.inline_code(command));
             let reply = Reply::saying(format!("{}. Try {load}, {random} or {undo}.", self.status()));
-            return Ok(reply
-                .field("lines", [""; 0])
-                .field("view", ())
-                .field("zoom", ())
-                .field("outside", integer(0)));
+            let outside = Decimal(BigUint::ZERO);
+            return Ok(reply.with(Fields::Show { lines: Vec::new(), view: None, zoom: None, outside }));
         }
         let subject = match &framing.centre {
             Some(centre) => Rect::around(centre, 1u8, 1u8),
@@ -90,11 +88,12 @@ impl Invocation<'_> {
         let outside = world.population() - seen.population();
         let caption = self.caption(&scene, &framing, &seen, &outside)?;
         let reply = Reply::default().lines(&lines).lines(caption.iter().map(|line| self.wrapped(line, "")));
-        Ok(reply
-            .field("lines", lines)
-            .field("view", rectangle(Some(&scene.view.area())))
-            .field("zoom", integer(&view.zoom))
-            .field("outside", integer(outside)))
+        Ok(reply.with(Fields::Show {
+            lines,
+            view: Some(Rectangle::from(&scene.view.area())),
+            zoom: Some(Decimal(view.zoom.clone())),
+            outside: Decimal(outside),
+        }))
     }
 
     /// Where the picture looks, at what scale, what it leaves out, and how to look closer.

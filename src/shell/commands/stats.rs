@@ -2,11 +2,10 @@
 
 use std::time::Duration;
 
-use serde_json::json;
-
 use super::{Invocation, spell_grid, spell_rule};
 use crate::number::{byte_size, counted, grouped, ratio};
 use crate::shell::reply::Reply;
+use crate::shell::reply::json::{self, Fields};
 
 impl Invocation<'_> {
     pub(super) fn stats(&self) -> Reply {
@@ -59,21 +58,21 @@ impl Invocation<'_> {
             ),
             ("Last step", self.session.last_step_time.map_or_else(|| "none".into(), spell_duration)),
         ];
-        let engine = json!({
-            "name": engine.algorithm.name(),
-            "simd": options.simd.name(),
-            "threads": engine.threads,
-            "nodes": engine.nodes,
-            "cache_hits": engine.cache_hits,
-            "cache_misses": engine.cache_misses,
-            "memory_bytes": engine.memory_bytes,
-            "memory_limit_bytes": options.memory_limit(),
-            "collections": engine.collections,
-            "last_step_seconds": self.session.last_step_time.map(|time| time.as_secs_f64()),
-        });
+        let engine = json::Engine {
+            name: engine.algorithm.name(),
+            simd: options.simd.name(),
+            threads: engine.threads,
+            nodes: engine.nodes,
+            cache_hits: engine.cache_hits,
+            cache_misses: engine.cache_misses,
+            memory_bytes: engine.memory_bytes,
+            memory_limit_bytes: options.memory_limit(),
+            collections: engine.collections,
+            last_step_seconds: self.session.last_step_time.map(|time| time.as_secs_f64()),
+        };
         let lines =
             rows.iter().map(|(label, value)| format!("{}{value}", self.mode.faint(format!("{label:12}"))));
-        Reply::default().lines(lines).about(world).field("density", density).field("engine", engine)
+        Reply::default().lines(lines).about(world).with(Fields::Stats { density, engine })
     }
 }
 

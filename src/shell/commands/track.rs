@@ -4,14 +4,15 @@ use std::io::Write;
 use std::path::Path;
 
 use num_bigint::BigUint;
-use serde_json::{Value, json};
+use serde::Serialize;
 
 use super::{Invocation, expand_home, spell_place, spell_size};
 use crate::error::{Error, ErrorKind, Result, invalid};
 use crate::format::{is_replaced_by_writing, write_file};
 use crate::number::{brief, byte_size, counted, grouped, ratio};
 use crate::shell::arguments::Track;
-use crate::shell::reply::{JsonList, Reply, integer, rectangle};
+use crate::shell::reply::Reply;
+use crate::shell::reply::json::{self, Decimal, Fields, JsonList, LongList};
 use crate::text::printable;
 use crate::world::{Change, StepJob, World};
 
@@ -62,14 +63,14 @@ impl Row {
         )
     }
 
-    fn json(&self) -> Value {
-        json!({
-            "generation": integer(self.0.world.generation()),
-            "population": integer(self.0.world.population()),
-            "births": integer(&self.0.births),
-            "deaths": integer(&self.0.deaths),
-            "bounds": rectangle(self.0.world.bounds()),
-        })
+    fn json(&self) -> json::Row<'_> {
+        json::Row {
+            generation: Decimal(self.0.world.generation()),
+            population: Decimal(self.0.world.population()),
+            births: Decimal(&self.0.births),
+            deaths: Decimal(&self.0.deaths),
+            bounds: self.0.world.bounds().map(Into::into),
+        }
     }
 }
 
@@ -82,7 +83,7 @@ impl Invocation<'_> {
             ));
         }
         StepJob::new(self.world(), track.generations.clone())?;
-        let (mut world, mut rows) = (self.world().clone(), JsonList::new("rows"));
+        let (mut world, mut rows) = (self.world().clone(), JsonList::new());
         let Some(file) = &track.csv else {
             let header =
                 format!("{:>13} {:>12} {:>9} {:>9}  bounds", "generation", "population", "births", "deaths");
@@ -91,7 +92,7 @@ impl Invocation<'_> {
                 this.add_to_list(&mut rows, || row.json())?;
                 this.print_now(&this.mode.fitted(&row.text()))
             });
-            return Ok(self.finish_step(world, outcome.err(), None).list(rows));
+            return Ok(self.finish_step(world, outcome.err(), None).list(LongList::Rows(rows)));
         };
         let path = expand_home(file);
         let replace = self.may_replace(&path, track.force)?;
@@ -110,8 +111,8 @@ impl Invocation<'_> {
         Ok(self
             .finish_step(world, stopped, None)
             .line(format!("Wrote {} to {name}.", counted(count, "row")))
-            .field("file", name)
-            .list(rows))
+            .with(Fields::File { file: name })
+            .list(LongList::Rows(rows)))
     }
 
     fn each_row(
@@ -133,7 +134,11 @@ impl Invocation<'_> {
     }
 
     /// Adds an item for the JSON reply, if there is to be one. It must fit in memory whole.
-    pub(super) fn add_to_list(&self, list: &mut JsonList, item: impl FnOnce() -> Value) -> Result<()> {
+    pub(super) fn add_to_list<T: Serialize>(
+        &self,
+        list: &mut JsonList,
+        item: impl FnOnce() -> T,
+    ) -> Result<()> {
         if !self.session.output.json {
             return Ok(());
         }

@@ -1,11 +1,10 @@
 //! `undo`, `redo`, `mark`, `recall` and `history`.
 
-use serde_json::{Value, json};
-
 use super::Invocation;
 use crate::error::{Result, invalid};
 use crate::number::{brief, counted};
-use crate::shell::reply::{Reply, integer};
+use crate::shell::reply::Reply;
+use crate::shell::reply::json::{self, Decimal, Fields};
 use crate::shell::timeline::Snapshot;
 use crate::text::{printable, quoted, suggestion};
 
@@ -30,7 +29,7 @@ impl Invocation<'_> {
         } else {
             "Marked"
         };
-        Ok(self.report(format!("{verb} {}. {}", quoted(&name), self.status())).field("name", name))
+        Ok(self.report(format!("{verb} {}. {}", quoted(&name), self.status())).with(Fields::Mark { name }))
     }
 
     pub(super) fn recall(&mut self, name: &str) -> Result<Reply> {
@@ -58,11 +57,16 @@ impl Invocation<'_> {
                 counted(world.population(), "cell")
             )
         };
-        let entry = |snapshot: &Snapshot| json!({ "command": snapshot.command, "generation": integer(snapshot.world.generation()) });
+        let generation = |snapshot: &Snapshot| Decimal(snapshot.world.generation().clone());
+        let step = |snapshot: &Snapshot| json::Step {
+            command: snapshot.command.clone(),
+            generation: generation(snapshot),
+        };
         let hidden = timeline.undo.len().saturating_sub(LISTED_STEPS);
-        let marks = timeline.marks.iter().map(
-            |(name, snapshot)| json!({ "name": name, "generation": integer(snapshot.world.generation()) }),
-        );
+        let mark = |(name, snapshot): (&String, _)| json::Mark {
+            name: name.clone(),
+            generation: generation(snapshot),
+        };
         Reply::default()
             .lines((hidden > 0).then(|| self.mode.faint(format!("  ({})", counted(hidden, "earlier step")))))
             .lines(timeline.undo.iter().skip(hidden).map(|snapshot| row(" ", &snapshot.command, snapshot)))
@@ -77,9 +81,11 @@ impl Invocation<'_> {
             )
             .lines((!timeline.marks.is_empty()).then_some("Marks:"))
             .lines(timeline.marks.iter().map(|(name, snapshot)| row(" ", name, snapshot)))
-            .field("undo", Value::from_iter(timeline.undo.iter().map(entry)))
-            .field("now", entry(&timeline.now))
-            .field("redo", Value::from_iter(timeline.redo.iter().rev().map(entry)))
-            .field("marks", Value::from_iter(marks))
+            .with(Fields::History {
+                undo: timeline.undo.iter().map(step).collect(),
+                now: step(&timeline.now),
+                redo: timeline.redo.iter().rev().map(step).collect(),
+                marks: timeline.marks.iter().map(mark).collect(),
+            })
     }
 }

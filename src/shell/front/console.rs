@@ -12,6 +12,7 @@ use super::signals::Signals;
 use crate::error::{Error, Result, invalid};
 use crate::render::TextMode;
 use crate::shell::host::Host;
+use crate::shell::terminal::takes_escapes;
 use crate::text::wrap;
 
 pub enum Input {
@@ -117,9 +118,7 @@ impl Host for Console {
     }
 
     fn has_terminal(&self) -> bool {
-        io::stdout().is_terminal()
-            && io::stdin().is_terminal()
-            && std::env::var_os("TERM").is_none_or(|name| name != "dumb")
+        takes_escapes(&io::stdout()) && io::stdin().is_terminal()
     }
 
     fn remember(&mut self, name: &str, value: Option<&str>) {

@@ -1,6 +1,6 @@
 //! The program's own command line.
 
-use std::io::IsTerminal;
+use std::io;
 use std::path::PathBuf;
 
 use clap::{ColorChoice, Parser};
@@ -8,6 +8,7 @@ use clap::{ColorChoice, Parser};
 use crate::budget::Budget;
 use crate::render::TextMode;
 use crate::shell::session::Output;
+use crate::shell::terminal::takes_colour;
 use crate::shell::values;
 use crate::world::Simd;
 use crate::world::{Algorithm, Options};
@@ -90,17 +91,14 @@ impl Flags {
         let locale = ["LC_ALL", "LC_CTYPE", "LANG"].into_iter().find_map(variable);
         let is_utf8 =
             locale.map_or(cfg!(windows), |locale| locale.to_lowercase().replace('-', "").contains("utf8"));
-        let takes_colour =
-            variable("NO_COLOR").is_none() && variable("TERM").is_none_or(|name| name != "dumb");
-        let mode = |is_terminal: bool| TextMode {
-            colour: self.color == ColorChoice::Always
-                || (self.color == ColorChoice::Auto && is_terminal && takes_colour),
+        let mode = |by_default: bool| TextMode {
+            colour: self.color == ColorChoice::Always || (self.color == ColorChoice::Auto && by_default),
             unicode: is_utf8 && !self.ascii,
         };
         Output {
             json: self.json,
-            mode: mode(std::io::stdout().is_terminal()),
-            alerts: mode(std::io::stderr().is_terminal()),
+            mode: mode(takes_colour(&io::stdout())),
+            alerts: mode(takes_colour(&io::stderr())),
         }
     }
 }

@@ -1,12 +1,13 @@
 //! Showing how far a slow command has got: a bar on a terminal, and a line a minute elsewhere.
 
-use std::io::{self, IsTerminal, Write};
+use std::io::{self, Write};
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressStyle};
 
 use crate::render::TextMode;
+use crate::shell::terminal::takes_escapes;
 use crate::task::Task;
 
 /// A command shows a bar once it has been silent for this long.
@@ -34,9 +35,7 @@ pub struct Progress {
 
 impl Progress {
     pub fn start(task: Task, mode: TextMode) -> Self {
-        let on_terminal =
-            io::stderr().is_terminal() && std::env::var_os("TERM").is_none_or(|name| name != "dumb");
-        let progress = Self { shared: Arc::default(), on_terminal };
+        let progress = Self { shared: Arc::default(), on_terminal: takes_escapes(&io::stderr()) };
         let ticker = progress.clone();
         // Without the thread there is no bar, and all else works.
         let _ = std::thread::Builder::new()

@@ -45,7 +45,10 @@ impl Script {
     /// What is left of standard input, unless the commands come from there.
     pub fn take_standard_input(&mut self) -> Option<Box<dyn Read>> {
         self.text.as_ref()?;
-        Some(self.piped.take().map_or_else(|| Box::new(io::stdin()) as Box<dyn Read>, |rest| rest))
+        match self.piped.take() {
+            Some(rest) => Some(rest),
+            None => Some(Box::new(io::stdin())),
+        }
     }
 
     /// The next line. A command that wants `data` goes on to piped input when the script has ended.

@@ -1,0 +1,254 @@
+//! The shape of each command's JSON. Scripts rely on these names, types and nulls, which
+//! `docs/commands.md` lists. Fields are written in the order that they have here.
+
+use std::fmt::Display;
+
+use num_bigint::{BigInt, BigUint};
+use serde::{Serialize, Serializer, ser};
+use serde_json::value::RawValue;
+use serde_json::{Map, Value};
+
+use crate::geometry::Rect;
+use crate::world::World;
+
+/// An integer, written as a string, since many JSON readers round large ones.
+pub struct Decimal<T = BigUint>(pub T);
+
+impl<T: Display> Serialize for Decimal<T> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(&self.0)
+    }
+}
+
+/// The object that a command prints.
+#[derive(Serialize)]
+pub(super) struct Line<'a> {
+    pub command: Option<&'a str>,
+    #[serde(flatten)]
+    pub world: Option<Summary<'a>>,
+    #[serde(flatten)]
+    pub fields: Option<&'a Fields>,
+    #[serde(flatten)]
+    pub failure: Option<Failure>,
+    #[serde(flatten)]
+    pub list: Option<&'a LongList>,
+}
+
+/// The fields of one command alone. The name of the variant is not written.
+#[derive(Serialize)]
+#[serde(untagged)]
+pub enum Fields {
+    Cell { alive: bool },
+    Census { objects: Vec<Object>, active_cells: Decimal },
+    Export { file: String, width: Decimal<usize>, height: Decimal<usize>, frames: Decimal<u64> },
+    Fate(Fate),
+    File { file: String },
+    Growth { law: &'static str, proved: bool, cells: Option<Decimal>, period: Option<Decimal> },
+    History { undo: Vec<Step>, now: Step, redo: Vec<Step>, marks: Vec<Mark> },
+    Identify(Identity),
+    Info { name: Option<String>, author: Option<String>, comments: Vec<String> },
+    Mark { name: String },
+    Patterns { patterns: Vec<Pattern> },
+    Plot { rows: Vec<Sample> },
+    PlotFile { file: String, rows: Vec<Sample> },
+    Search(Search),
+    Seed { seed: Option<Decimal<u64>> },
+    Set { settings: Map<String, Value> },
+    Show { lines: Vec<String>, view: Option<Rectangle>, zoom: Option<Decimal>, outside: Decimal },
+    Stats { density: Option<f64>, engine: Engine },
+    Text { text: String },
+    Theme { theme: &'static str, themes: Vec<&'static str> },
+    Until { reached: bool },
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "lowercase")]
+pub(super) enum Failure {
+    Interrupted(bool),
+    Error(String),
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum LongList {
+    Rows(JsonList),
+    Frames(JsonList),
+}
+
+/// A list that is kept as JSON text, since it may be too long to hold as values.
+pub struct JsonList(Vec<u8>);
+
+impl JsonList {
+    pub fn new() -> Self {
+        Self(b"[]".into())
+    }
+
+    pub fn push(&mut self, item: &impl Serialize) {
+        self.0.pop();
+        if self.0 != b"[" {
+            self.0.push(b',');
+        }
+        serde_json::to_writer(&mut self.0, item).expect("every key is a string");
+        self.0.push(b']');
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.0.len()
+    }
+}
+
+impl Serialize for JsonList {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serde_json::from_slice::<&RawValue>(&self.0).map_err(ser::Error::custom)?.serialize(serializer)
+    }
+}
+
+#[derive(Serialize)]
+pub(super) struct Summary<'a> {
+    generation: Decimal<&'a BigUint>,
+    population: Decimal<&'a BigUint>,
+    rule: String,
+    bounds: Option<Rectangle>,
+}
+
+impl<'a> From<&'a World> for Summary<'a> {
+    fn from(world: &'a World) -> Self {
+        Self {
+            generation: Decimal(world.generation()),
+            population: Decimal(world.population()),
+            rule: world.rule_string(),
+            bounds: world.bounds().map(Rectangle::from),
+        }
+    }
+}
+
+#[derive(Serialize)]
+pub struct Rectangle {
+    x: Decimal<BigInt>,
+    y: Decimal<BigInt>,
+    width: Decimal,
+    height: Decimal,
+}
+
+impl From<&Rect> for Rectangle {
+    fn from(rect: &Rect) -> Self {
+        let Rect { x, y, width, height } = rect.clone();
+        Self { x: Decimal(x), y: Decimal(y), width: Decimal(width), height: Decimal(height) }
+    }
+}
+
+#[derive(Serialize)]
+pub struct Object {
+    name: Option<&'static str>,
+    apgcode: String,
+    count: Decimal<u64>,
+}
+
+pub fn objects(objects: Vec<crate::analysis::Object>) -> Vec<Object> {
+    objects
+        .into_iter()
+        .map(|object| Object { name: object.name, apgcode: object.apgcode, count: Decimal(object.count) })
+        .collect()
+}
+
+#[derive(Default, Serialize)]
+pub struct Fate {
+    pub outcome: &'static str,
+    pub settles_at: Option<Decimal>,
+    pub lifespan: Option<Decimal>,
+    pub population: Option<Decimal>,
+    pub population_min: Option<Decimal>,
+    pub population_max: Option<Decimal>,
+    pub objects: Option<Vec<Object>>,
+}
+
+#[derive(Default, Serialize)]
+pub struct Identity {
+    pub kind: &'static str,
+    pub from_generation: Option<Decimal>,
+    pub period: Option<Decimal<u64>>,
+    pub dx: Option<Decimal<i64>>,
+    pub dy: Option<Decimal<i64>>,
+    pub speed: Option<String>,
+    pub heat: Option<f64>,
+    pub volatility: Option<f64>,
+    #[serde(rename = "mod")]
+    pub modulus: Option<Decimal<u64>>,
+    pub apgcode: Option<String>,
+    pub output: Option<Vec<Object>>,
+}
+
+#[derive(Serialize)]
+pub struct Search {
+    pub soups: Decimal<u64>,
+    pub seed: Decimal<u64>,
+    pub unsettled: Vec<Decimal<u64>>,
+    pub unsettled_count: Decimal<u64>,
+    pub top: Vec<Find>,
+    pub objects: Vec<Object>,
+}
+
+#[derive(Serialize)]
+pub struct Find {
+    pub seed: Decimal<u64>,
+    pub lifespan: Decimal<u64>,
+    pub population: Decimal,
+}
+
+/// The only integers that are written as JSON numbers.
+#[derive(Serialize)]
+pub struct Engine {
+    pub name: &'static str,
+    pub simd: &'static str,
+    pub threads: usize,
+    pub nodes: usize,
+    pub cache_hits: u64,
+    pub cache_misses: u64,
+    pub memory_bytes: usize,
+    pub memory_limit_bytes: usize,
+    pub collections: u64,
+    pub last_step_seconds: Option<f64>,
+}
+
+#[derive(Serialize)]
+pub struct Pattern {
+    pub name: &'static str,
+    pub kind: &'static str,
+    pub title: &'static str,
+    pub author: &'static str,
+    pub summary: &'static str,
+}
+
+#[derive(Serialize)]
+pub struct Step {
+    pub command: String,
+    pub generation: Decimal,
+}
+
+#[derive(Serialize)]
+pub struct Mark {
+    pub name: String,
+    pub generation: Decimal,
+}
+
+#[derive(Serialize)]
+pub struct Sample {
+    pub generation: Decimal,
+    pub population: Decimal,
+}
+
+#[derive(Serialize)]
+pub struct Row<'a> {
+    pub generation: Decimal<&'a BigUint>,
+    pub population: Decimal<&'a BigUint>,
+    pub births: Decimal<&'a BigUint>,
+    pub deaths: Decimal<&'a BigUint>,
+    pub bounds: Option<Rectangle>,
+}
+
+#[derive(Serialize)]
+pub struct Frame<'a> {
+    pub generation: Decimal<&'a BigUint>,
+    pub population: Decimal<&'a BigUint>,
+    pub lines: &'a [&'a str],
+}
