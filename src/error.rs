@@ -180,3 +180,8 @@ macro_rules! too_large {
     };
 }
 pub(crate) use {invalid, too_large};
+
+/// The error for text that holds NUL, as binary data does and UTF-16 without its mark.
+pub(crate) fn not_text() -> Error {
+    invalid!("it has control characters, so it is not text in UTF-8; if it is UTF-16, save it as UTF-8")
+}

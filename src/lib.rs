@@ -68,6 +68,8 @@ pub use format::Format;
 pub use geometry::{Orientation, Point, Rect};
 pub use num_bigint::{BigInt, BigUint};
 pub use rule::{BoundedGrid, Rule, Topology};
+#[cfg(all(fuzzing, feature = "cli"))]
+pub use shell::check_shell_parsers;
 #[cfg(feature = "cli")]
 pub use shell::run_command_line;
 pub use task::Task;

@@ -4,17 +4,10 @@ use std::io::Read;
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
-use crate::error::{Error, invalid};
-
 /// `bytes` as valid UTF-8. A byte order mark selects UTF-16; any other text is taken for UTF-8, and
 /// what is not becomes U+FFFD.
 pub fn decoded<R: Read>(bytes: R) -> impl Read {
     DecodeReaderBytesBuilder::new().encoding(Some(encoding_rs::UTF_8)).bom_override(true).build(bytes)
-}
-
-/// The error for text that holds NUL, as binary data does and UTF-16 without its mark.
-pub fn not_text() -> Error {
-    invalid!("it has control characters, so it is not text in UTF-8; if it is UTF-16, save it as UTF-8")
 }
 
 /// `text` without the invisible characters that editors and web pages add, and with plain spaces.

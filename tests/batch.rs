@@ -1,5 +1,7 @@
 //! The contract that scripts rely on: flags, streams, JSON and exit statuses.
 
+#![cfg(feature = "cli")]
+
 mod common;
 
 use common::Sandbox;

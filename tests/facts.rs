@@ -1,5 +1,7 @@
 //! Well-known patterns give their published periods, lifespans and censuses.
 
+#![cfg(feature = "cli")]
+
 mod common;
 
 use std::collections::BTreeSet;

@@ -1,6 +1,6 @@
 //! Long runs lose nothing: signals, kills, failed writes, closed pipes and oversized input.
 
-#![cfg(unix)]
+#![cfg(all(unix, feature = "cli"))]
 
 mod common;
 

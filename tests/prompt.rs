@@ -1,6 +1,6 @@
 //! The prompt and the viewer, on a real pseudo-terminal.
 
-#![cfg(unix)]
+#![cfg(all(unix, feature = "cli"))]
 
 mod common;
 

@@ -1,5 +1,7 @@
 //! Files as people save and paste them. `variants/expected.tsv` has the right reading of each.
 
+#![cfg(feature = "cli")]
+
 mod common;
 
 use common::{Sandbox, project_file};

@@ -5,8 +5,8 @@ use super::header::Header;
 use super::line::{self, directive, is_comment, is_prose, is_surely_rle, may_be_rle, untagged, without_tags};
 use super::picture::{self, Signs};
 use super::source::{LINE_START_BYTES, Source};
-use crate::error::{Error, Result, invalid};
-use crate::text::{not_text, quoted, strip_prefix_ignoring_case};
+use crate::error::{Error, Result, invalid, not_text};
+use crate::text::{quoted, strip_prefix_ignoring_case};
 
 /// The lines from which the signs of a picture are learned.
 const SAMPLED_ROWS: usize = 10_000;

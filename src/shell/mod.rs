@@ -5,6 +5,8 @@ mod commands;
 mod front;
 #[cfg(test)]
 mod fuzz;
+#[cfg(fuzzing)]
+mod fuzz_entry;
 mod grammar;
 mod host;
 #[cfg(test)]
@@ -22,3 +24,5 @@ mod viewer;
 mod words;
 
 pub use front::run_command_line;
+#[cfg(fuzzing)]
+pub use fuzz_entry::check_shell_parsers;
