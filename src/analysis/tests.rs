@@ -1,5 +1,9 @@
 use std::collections::BTreeSet;
 
+use proptest::collection::vec;
+use proptest::sample::select;
+use proptest::strategy::Strategy;
+
 use super::part::PeriodCache;
 use super::stabilisation::{Proof, StabilisationSearch};
 use super::*;
@@ -8,6 +12,7 @@ use crate::geometry::{Orientation, Point};
 use crate::quadtree::Combination;
 use crate::rule::BoundedGrid;
 use crate::testing::naive::Grid;
+use crate::testing::strategies::{check, fixed_soup, small_world};
 use crate::testing::*;
 use crate::world::World;
 use crate::world::{Density, Fill, Soup, Symmetry};
@@ -128,18 +133,14 @@ fn the_naive_grid_confirms_lifespans() {
 
 #[test]
 fn bounded_worlds_settle_at_the_first_generation_of_their_cycle() {
-    for seed in 0..30 {
-        let mut dice = Dice::new(seed);
-        let edges = std::iter::repeat_with(|| dice.bounded_grid())
-            .find(|edges| (1..=300).contains(&(edges.width * edges.height)));
-        let mut grid = dice.grid(crate::rule::Rule::life(), edges, 0);
+    check(30, small_world(), |mut grid| {
         let (world, mut seen) = (world_of(&context(), &grid), std::collections::HashMap::new());
         while !seen.contains_key(&grid.cells) {
             seen.insert(grid.cells.clone(), seen.len() as u64);
             grid.step(1);
         }
-        assert_eq!(rests_at(&world), seen[&grid.cells], "seed {seed}");
-    }
+        assert_eq!(rests_at(&world), seen[&grid.cells]);
+    });
 }
 
 fn census(world: &World) -> Vec<(String, u64)> {
@@ -227,20 +228,19 @@ fn a_search_is_the_same_on_any_number_of_threads_and_agrees_with_fate() {
 
 #[test]
 fn every_near_pair_is_found() {
-    let (mut dice, mut found) = (Dice::new(1), BTreeSet::new());
-    let mut span = |_| {
-        let min = (dice.between(-300, 300), dice.between(-300, 300));
-        cells::Span { min, max: (min.0 + dice.pick(&[0, 3, 90]), min.1 + dice.pick(&[0, 3, 200])) }
-    };
-    let spans: Vec<_> = (0..300).map(&mut span).collect();
-    cells::for_each_near_pair(&spans, 5, |a, b| _ = found.insert((a.min(b), a.max(b))));
-    let pairs = (0..300).flat_map(|b| (0..b).map(move |a| (a, b)));
-    assert_eq!(found, pairs.filter(|&(a, b)| spans[a].grown(5).meets(spans[b])).collect());
+    let span = (-300..=300i64, -300..=300i64, select(&[0, 3, 90][..]), select(&[0, 3, 200][..]))
+        .prop_map(|(x, y, width, height)| cells::Span { min: (x, y), max: (x + width, y + height) });
+    check(10, vec(span, 0..400), |spans| {
+        let mut found = BTreeSet::new();
+        cells::for_each_near_pair(&spans, 5, |a, b| _ = found.insert((a.min(b), a.max(b))));
+        let pairs = (0..spans.len()).flat_map(|b| (0..b).map(move |a| (a, b)));
+        assert_eq!(found, pairs.filter(|&(a, b)| spans[a].grown(5).meets(spans[b])).collect());
+    });
 }
 
 #[test]
 fn the_rim_of_a_narrow_world_counts_as_work() {
-    let tube = Dice::new(1).grid(crate::rule::Rule::life(), BoundedGrid::parse("T3000,20").unwrap(), 0);
+    let tube = fixed_soup(3000, 20, "T3000,20");
     let (world, task) = (world_of(&context(), &tube), Task::default().metered(1 << 30));
     world.after(512u32, &task).unwrap();
     let (charged, results) = ((1 << 30) - task.work_left(), world.context().statistics().cache_misses);

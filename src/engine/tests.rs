@@ -1,75 +1,68 @@
+mod contention;
+
+use std::time::Duration;
+
 use num_bigint::BigUint;
+use proptest::collection::vec;
+use proptest::sample::select;
+use proptest::strategy::{Just, Strategy};
 
 use super::*;
 use crate::budget::Budget;
 use crate::error::ErrorKind;
 use crate::geometry::Point;
-use crate::kernel::Simd;
 use crate::number::parse_count;
-use crate::rule::BoundedGrid;
-use crate::rule::Rule;
+use crate::rule::{BoundedGrid, Rule, RuleString};
 use crate::task::Task;
+use crate::testing::naive::Grid;
+use crate::testing::strategies::*;
 use crate::testing::*;
 use crate::world::{Context, StepJob, World};
 
-/// Any engine, kernel and number of threads; half the time in a store that is always collecting.
-fn any_config(dice: &mut Dice, tiny_bytes: usize) -> Options {
-    Options {
-        budget: dice.pick(&[Budget::tiny(tiny_bytes), Budget::new(64 << 20)]),
-        threads: dice.pick(&[1, 2, 5]),
-        thresholds: dice.pick(&[Thresholds::USUAL, Thresholds::EAGER]),
-        simd: dice.pick(&Simd::available().collect::<Vec<_>>()),
-        algorithm: dice.pick(&Algorithm::ALL),
-        ..options()
-    }
+/// The reference where the naive grid is too slow: one thread, and no need to collect.
+fn plain_hashlife() -> Context {
+    Context::new(Options { threads: 1, algorithm: Algorithm::HashLife, ..options() }).unwrap()
 }
 
-fn check_case(seed: u64, tiny_bytes: usize, make: impl Fn(&mut Dice) -> naive::Grid, steps: &[u64]) -> u64 {
-    let mut dice = Dice::new(seed);
-    let (options, mut grid) = (any_config(&mut dice, tiny_bytes), make(&mut dice));
-    let mut world = world_of(&Context::new(options).unwrap(), &grid);
-    for _ in 0..3 {
-        let generations = dice.pick(steps);
-        grid.step(generations);
-        world = after(&world, generations);
-        assert_agree(&world, &grid, &format!("seed {seed}, {options:?}"));
-        // The next step may go to another engine.
-        world.context().set_options(Options { algorithm: dice.pick(&Algorithm::ALL), ..options }).unwrap();
-    }
-    world.context().statistics().collections
+/// Takes three steps of the given `lengths`, each by any algorithm. Gives the number of collections.
+fn check_steps(
+    cases: u32,
+    soups: impl IntoIterator<Item = impl Strategy<Value = Grid>>,
+    tiny_bytes: usize,
+    lengths: &'static [u64],
+) -> u64 {
+    let collections = std::cell::Cell::new(0);
+    let case = |soup| (soup, any_options(tiny_bytes), vec((select(lengths), algorithm()), 3));
+    check_each(cases, soups.into_iter().map(case), |(mut grid, options, steps)| {
+        let context = Context::new(options).unwrap();
+        let mut world = world_of(&context, &grid);
+        for (generations, next) in steps {
+            grid.step(generations);
+            world = after(&world, generations);
+            assert_agree(&world, &grid, &format!("generation {}", world.generation()));
+            context.set_options(Options { algorithm: next, ..options }).unwrap();
+        }
+        collections.update(|total| total + context.statistics().collections);
+    });
+    collections.get()
 }
 
 #[test]
 fn life_equals_the_naive_grid() {
-    let steps = [0, 1, 2, 15, 16, 17, 33, 64, 100, 255, 300];
-    let collections: u64 = (0..40)
-        .map(|seed| check_case(seed, 20 << 10, |dice| dice.grid(Rule::life(), None, 70), &steps))
-        .sum();
+    let collections =
+        check_steps(40, [life_soup(70)], 20 << 10, &[0, 1, 2, 15, 16, 17, 33, 64, 100, 255, 300]);
     assert!(collections > 0, "the tiny store is too large to test the collector");
 }
 
 #[test]
 fn every_rule_equals_the_naive_grid() {
-    for seed in 100..150 {
-        check_case(
-            seed,
-            96 << 10,
-            |dice| Some(dice.rule()).map(|rule| dice.grid(rule, None, 30)).unwrap(),
-            &[1, 3, 16, 21],
-        );
-    }
+    check_steps(7, rule_families().map(|rule| soup(rule, Just(None), 30)), 96 << 10, &[1, 3, 16, 21]);
 }
 
 #[test]
 fn every_surface_equals_the_naive_grid() {
-    let make = |dice: &mut Dice| {
-        Some((dice.rule(), dice.bounded_grid()))
-            .map(|(rule, edges)| dice.grid(rule, Some(edges), 20))
-            .unwrap()
-    };
-    for seed in 200..350 {
-        check_case(seed, 96 << 10, make, &[1, 2, 9, 16, 17, 50]);
-    }
+    let soups = topologies().map(|edges| soup(rule(), edges.prop_map(Some), 20));
+    check_steps(13, soups, 96 << 10, &[1, 2, 9, 16, 17, 50]);
 }
 
 /// Worlds of several tiles, with every kind of edge, in rules that let tiles step them.
@@ -77,42 +70,36 @@ fn every_surface_equals_the_naive_grid() {
 fn tiles_keep_to_every_surface() {
     let suffixes =
         "P100,70 P0,40 P17,130 T97,33 T16,16 T50,0 T0,37 T100+7,65 T49,70-30 K100*,40 K60,70*+1 C53,66 S75";
-    for (seed, suffix) in (0..).zip(suffixes.split(' ')) {
-        let (mut dice, edges) = (Dice::new(seed), BoundedGrid::parse(suffix).unwrap());
-        let rule =
-            crate::rule::RuleString::parse(dice.pick(&["B3/S23", "B34/S34", "B2n3/S23-q"])).unwrap().rule;
-        let mut grid = dice.grid(rule, edges, 60);
+    let rule = select(&["B3/S23", "B34/S34", "B2n3/S23-q"][..])
+        .prop_map(|name| RuleString::parse(name).unwrap().rule);
+    let soups =
+        suffixes.split(' ').map(|suffix| soup(rule.clone(), Just(BoundedGrid::parse(suffix).unwrap()), 60));
+    check_each(1, soups, |mut grid| {
         let context = Context::new(Options { algorithm: Algorithm::Tiles, threads: 2, ..options() }).unwrap();
         let world = after(&world_of(&context, &grid), 75u8);
         grid.step(75);
-        assert_agree(&world, &grid, suffix);
-        assert_eq!(context.statistics().algorithm, Algorithm::Tiles, "{suffix}");
-    }
+        assert_agree(&world, &grid, "tiles");
+        assert_eq!(context.statistics().algorithm, Algorithm::Tiles);
+    });
 }
 
 #[test]
 fn tiles_hand_over_once_their_work_repeats() {
     for suffix in ["T0,0", "T300,300"] {
-        let soup = Dice::new(2).grid(Rule::life(), BoundedGrid::parse(suffix).unwrap(), 300);
-        let run = |algorithm: Algorithm| {
-            cells_of(&after(
-                &world_of(&Context::new(Options { algorithm, ..options() }).unwrap(), &soup),
-                10u64.pow(12),
-            ))
-        };
-        assert!(run(Algorithm::Auto) == run(Algorithm::HashLife), "{suffix}");
+        let soup = fixed_soup(300, 300, suffix);
+        // By this clock no turn ever runs out.
+        let context =
+            Context::new(Options { clock_tick: Some(Duration::from_nanos(1)), ..options() }).unwrap();
+        let run = |context: &Context| cells_of(&after(&world_of(context, &soup), 10u64.pow(12)));
+        assert!(run(&context) == run(&plain_hashlife()), "{suffix}");
+        assert!(context.statistics().hand_overs > 0, "{suffix}");
     }
 }
 
 #[test]
 fn small_worlds_skip_their_cycles_exactly() {
-    for seed in 0..40 {
-        let mut dice = Dice::new(seed);
-        let edges = std::iter::repeat_with(|| dice.bounded_grid())
-            .find(|edges| (1..=300).contains(&(edges.width * edges.height)));
-        let mut grid = dice.grid(Rule::life(), edges, 0);
-        let world =
-            after(&world_of(&Context::new(any_config(&mut dice, 96 << 10)).unwrap(), &grid), 10u64.pow(15));
+    check(40, (small_world(), any_options(96 << 10)), |(mut grid, options)| {
+        let world = after(&world_of(&Context::new(options).unwrap(), &grid), 10u64.pow(15));
         let mut seen = std::collections::HashMap::new();
         while !seen.contains_key(&grid.cells) {
             seen.insert(grid.cells.clone(), seen.len() as u64);
@@ -120,14 +107,14 @@ fn small_worlds_skip_their_cycles_exactly() {
         }
         let now = seen.len() as u64;
         grid.step((10u64.pow(15) - now) % (now - seen[&grid.cells]));
-        assert_agree(&world, &grid, &format!("seed {seed}"));
-    }
+        assert_agree(&world, &grid, "generation 10^15");
+    });
 }
 
 /// Large enough for threads to share the work, and beyond the naive grid's reach.
 #[test]
 fn results_depend_on_no_setting() {
-    let grid = naive::Grid {
+    let grid = Grid {
         cells: (0..160_000)
             .map(|n| (n % 400, n / 400))
             .filter(|&(x, y)| (x * x + 3 * x * y + y * y * y) % 7 < 3)
@@ -151,30 +138,32 @@ fn results_depend_on_no_setting() {
     }
 }
 
+/// Two pairs of glider streams that go opposite ways in lanes `gap` apart. Each of `delays` makes a glider
+/// in every stream, and holds back those that go north and those that go south.
+fn opposing_streams(gap: i64, delays: &[[i64; 2]]) -> Grid {
+    let (glider, mut cells) = (cells_of(&classic("glider")), std::collections::BTreeSet::new());
+    for (place, [north, south]) in (0..).zip(delays) {
+        let (north, south) = (200 + 25 * place + north, -200 - 25 * place - south);
+        for (lane, &(x, y)) in glider.iter().flat_map(|cell| [(0, cell), (50 + gap, cell)]) {
+            cells.extend([(north + lane + x, north + y), (south + lane + gap - x, south - y)]);
+        }
+    }
+    Grid { cells, rule: Rule::life(), edges: None }
+}
+
 /// Lanes at every distance, from collisions to clear passes, and interleaved.
 #[test]
 fn streams_that_pass_or_collide_equal_plain_hashlife() {
-    let glider = cells_of(&classic("glider"));
-    let mut passings = 0;
-    for gap in 0..16 {
-        let mut dice = Dice::new(gap as u64);
-        let mut grid = naive::Grid { cells: Default::default(), ..grid_of(&classic("glider")) };
-        for (place, lane) in (0..60).flat_map(|place| [(place, 0), (place, 50 + gap)]) {
-            let (north, south) =
-                (200 + 25 * place + dice.between(0, 9), -200 - 25 * place - dice.between(0, 9));
-            grid.cells.extend(
-                glider
-                    .iter()
-                    .flat_map(|&(x, y)| [(north + lane + x, north + y), (south + lane + gap - x, south - y)]),
-            );
-        }
-        let run = |algorithm: Algorithm| {
-            after(&world_of(&Context::new(Options { algorithm, ..options() }).unwrap(), &grid), 5001u32)
-        };
-        let (layered, plain) = (run(Algorithm::Streams), run(Algorithm::HashLife));
-        assert!(cells_of(&layered) == cells_of(&plain), "lanes {gap} apart");
-        passings += u32::from(*plain.population() == grid.cells.len().into());
-    }
+    let outcomes = std::cell::RefCell::new(std::collections::BTreeMap::new());
+    check_each(1, (0..16).map(|gap| (Just(gap), vec([0..10i64, 0..10], 60))), |(gap, delays)| {
+        let grid = opposing_streams(gap, &delays);
+        let streams = Context::new(Options { algorithm: Algorithm::Streams, ..options() }).unwrap();
+        let [layered, plain] =
+            [streams, plain_hashlife()].map(|context| after(&world_of(&context, &grid), 5001u32));
+        assert!(cells_of(&layered) == cells_of(&plain));
+        outcomes.borrow_mut().insert(gap, *plain.population() == grid.cells.len().into());
+    });
+    let passings = outcomes.take().into_values().filter(|&passed| passed).count();
     assert!((4..14).contains(&passings), "{passings}");
 }
 
@@ -240,7 +229,7 @@ fn a_change_of_step_keeps_what_was_learned() {
 
 #[test]
 fn a_world_that_outgrows_memory_keeps_an_exact_generation() {
-    let mut grid = Dice::new(3).grid(crate::rule::RuleString::parse("Seeds").unwrap().rule, None, 30);
+    let mut grid = Grid { rule: RuleString::parse("Seeds").unwrap().rule, ..fixed_soup(20, 20, "T0,0") };
     let mut world =
         world_of(&Context::new(Options { budget: Budget::tiny(24 << 10), ..options() }).unwrap(), &grid);
     assert_eq!(world.advance(100_000u32, &Task::default()).unwrap_err().kind(), ErrorKind::OutOfMemory);
@@ -252,9 +241,8 @@ fn a_world_that_outgrows_memory_keeps_an_exact_generation() {
 
 #[test]
 fn a_world_that_fills_most_of_the_memory_still_steps() {
-    let mut dice = Dice::new(4);
-    let blocks = (0..300 * 300).map(|n| (n % 300 * 4, n / 300 * 4)).filter(|_| dice.below(2) == 0);
-    let grid = naive::Grid {
+    let blocks = random_cells(0..300, 0..300, 50, 4).into_iter().map(|(x, y)| (4 * x, 4 * y));
+    let grid = Grid {
         cells: blocks.flat_map(|(x, y)| [(x, y), (x + 1, y), (x, y + 1), (x + 1, y + 1)]).collect(),
         ..grid_of(&classic("block"))
     };
@@ -273,20 +261,13 @@ fn a_world_that_fills_most_of_the_memory_still_steps() {
 
 #[test]
 fn a_cancelled_step_goes_on_to_the_same_end() {
-    let (lidka, task) = (classic("lidka"), Task::default());
-    let mut travel = StepJob::new(&lidka, BigUint::from(29_055u32)).unwrap();
+    let mut travel = StepJob::new(&classic("lidka"), BigUint::from(29_055u32)).unwrap();
     let mut stops = 0;
-    while !travel.is_done() {
-        task.resume();
-        std::thread::scope(|scope| {
-            scope.spawn(|| {
-                std::thread::sleep(std::time::Duration::from_micros(200 * stops));
-                task.cancel();
-            });
-            let _ = travel.proceed(None, &task);
-        });
+    while let Err(error) = travel.proceed(None, &Task::cancelled_after(5 * stops)) {
+        assert_eq!(error.kind(), ErrorKind::Interrupted);
         stops += 1;
     }
+    assert!(stops > 3 && travel.is_done(), "{stops}");
     assert_eq!(*travel.world().population(), 1625u32.into());
 }
 

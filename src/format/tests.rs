@@ -1,5 +1,9 @@
+use proptest::strategy::Just;
+use proptest::{bool, option};
+
 use super::*;
-use crate::testing::{self, Dice, assert_agree, cells_of, classic, context, world_of};
+use crate::testing::strategies::{bounded_grid, check_each, rule, soup};
+use crate::testing::{self, assert_agree, cells_of, classic, context, world_of};
 
 fn load(bytes: &[u8]) -> Result<Pattern> {
     read(&context(), Input::Bytes(bytes), None, &Task::default())
@@ -13,17 +17,16 @@ fn saved(world: &World, metadata: &Metadata, format: Format, gzip: bool) -> Vec<
 
 #[test]
 fn every_format_gives_back_all_that_it_does_not_say_it_loses() {
-    for seed in 0..150 {
-        let mut dice = Dice::new(seed);
-        let (rule, edges) = (dice.rule(), Some(dice.bounded_grid()).filter(|_| seed % 3 == 0));
-        let grid = dice.grid(rule, edges, 200);
-        let world = world_of(&context(), &grid).with_generation(BigUint::from(seed % 2) << 80);
+    let soups = || soup(rule(), option::weighted(1.0 / 3.0, bounded_grid()), 200);
+    let cases =
+        Format::NAMES.map(|(_, format)| (Just(format), soups(), bool::ANY, bool::weighted(1.0 / 7.0)));
+    check_each(30, cases, |(format, grid, is_late, gzip)| {
+        let world = world_of(&context(), &grid).with_generation(BigUint::from(is_late) << 80);
         let mut metadata = Metadata::default();
         (metadata.name, metadata.author) = (Some("A name".into()), Some("Zoë".into()));
         metadata.add_comment("two lines! $ x = 1, y = 1\n#R B1/S\n\n  indented");
-        let (_, format) = Format::NAMES[seed as usize % 5];
-        let back = load(&saved(&world, &metadata, format, seed % 7 == 0)).unwrap();
-        let (losses, case) = (format.losses(&world, &metadata), format!("{format:?}, seed {seed}"));
+        let back = load(&saved(&world, &metadata, format, gzip)).unwrap();
+        let (losses, case) = (format.losses(&world, &metadata), format!("{format:?}"));
         let mut again = back.world().unwrap();
         if losses.contains(&"position") {
             again = again.shifted(&world.bounds().unwrap().corner(), &Task::new()).unwrap();
@@ -33,7 +36,7 @@ fn every_format_gives_back_all_that_it_does_not_say_it_loses() {
         assert_eq!(again.grid() == world.grid(), !losses.contains(&"edges"), "{case}");
         assert_eq!(again.generation() == world.generation(), !losses.contains(&"generation"), "{case}");
         assert_eq!(back.metadata == metadata, !losses.contains(&"name and comments"), "{case}");
-    }
+    });
 }
 
 #[test]

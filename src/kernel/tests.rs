@@ -1,10 +1,14 @@
+use proptest::collection::vec;
+use proptest::prelude::{Just, Strategy, any};
+use proptest::sample::select;
+
 use super::logic::Logic;
 use super::rules::synthesis;
 use super::stage::Stage;
 use super::*;
 use crate::rule::Table;
-use crate::testing::Dice;
 use crate::testing::naive::Grid;
+use crate::testing::strategies::{check, check_each, random_cells, rule_families};
 
 fn leaves(alive: impl Fn(i64, i64) -> bool) -> [Leaf; 4] {
     let row = |left: i64, y: i64| (0..32).map(|x| u32::from(alive(left + x, y)) << x).sum();
@@ -15,13 +19,13 @@ fn leaves(alive: impl Fn(i64, i64) -> bool) -> [Leaf; 4] {
 /// Every instruction set that this processor has, and the eight lanes of AVX-512 without it.
 #[test]
 fn every_kernel_equals_the_naive_grid() {
-    for seed in 0..40 {
-        let mut dice = Dice::new(seed);
-        let (rule, generations) = (dice.rule(), dice.pick(&[1, 2, 7, 16]));
+    let seeds =
+        || select(&[1usize, 2, 3, 5, 11][..]).prop_flat_map(|blocks| vec(any::<u64>().no_shrink(), blocks));
+    let cases = rule_families().map(|rule| (rule, select(&[1, 2, 7, 16][..]), seeds()));
+    check_each(5, cases, |(rule, generations, seeds)| {
         let (mut inputs, mut expected) = (Vec::new(), Vec::new());
-        for _ in 0..dice.pick(&[1, 2, 3, 5, 11]) {
-            let cells =
-                (0..64 * 64).map(|place| (place % 64, place / 64)).filter(|_| dice.below(5) < 2).collect();
+        for seed in seeds {
+            let cells = random_cells(0..64, 0..64, 40, seed);
             let mut grid = Grid { cells, rule: rule.clone(), edges: None };
             inputs.push(leaves(|x, y| grid.cells.contains(&(x, y))));
             grid.step(generations as u64);
@@ -31,7 +35,7 @@ fn every_kernel_equals_the_naive_grid() {
         let check = |name: &str, step: &dyn Fn(&mut Blocks<'_>, &mut Scratch)| {
             let mut centres = vec![Leaf::EMPTY; blocks.len()];
             step(&mut Blocks { cells: &blocks, walls: &[], centres: &mut centres }, &mut Scratch::default());
-            assert!(centres == expected, "{name} under {rule}, seed {seed}");
+            assert!(centres == expected, "{name} under {rule}");
         };
         let portable = Simd::parse("portable").unwrap();
         let by_table = Kernel::first_correct(std::iter::empty(), rule.table(), portable);
@@ -47,20 +51,13 @@ fn every_kernel_equals_the_naive_grid() {
         for simd in Simd::available() {
             check(simd.name(), &|batch, scratch| Kernel::new(&rule, simd).step(batch, generations, scratch));
         }
-    }
+    });
 }
 
 #[test]
 fn circuits_compute_their_whole_table() {
     use crate::rule::MOORE;
-    let mut dice = Dice::new(1);
-    let random: Vec<bool> = (0..512).map(|_| dice.below(2) == 0).collect();
-    let odd_ones = [
-        Table::default(),
-        Table::from_fn(|cells| cells == 511),
-        Table::from_fn(|cells| cells > 0 && random[cells]),
-    ];
-    for table in odd_ones.into_iter().chain((0..20).map(|_| *dice.rule().table())) {
+    let assert_computed = |table: Table| {
         let (gates, output) = synthesis::gates_for(&table);
         for cells in 0..512 {
             let count = (cells & MOORE).count_ones();
@@ -74,20 +71,27 @@ fn circuits_compute_their_whole_table() {
             }
             assert_eq!(signals[output], table.contains(cells));
         }
-    }
+    };
+    assert_computed(Table::default());
+    assert_computed(Table::from_fn(|cells| cells == 511));
+    check(1, vec(any::<bool>(), 512), |random| {
+        assert_computed(Table::from_fn(|cells| cells > 0 && random[cells]))
+    });
+    check_each(3, rule_families(), |rule| assert_computed(*rule.table()));
 }
 
 /// Otherwise the test of every kernel would pass on a fall-back alone.
 #[test]
 fn every_generated_kernel_passes_its_check() {
-    for (seed, simd) in (0..40).zip(Simd::available().collect::<Vec<_>>().into_iter().cycle()) {
-        let table = *Dice::new(seed).rule().table();
+    let cases = Simd::available().flat_map(|simd| rule_families().map(|rule| (rule, Just(simd))));
+    check_each(2, cases, |(rule, simd)| {
+        let table = *rule.table();
         let kernels: Vec<Kernel> =
             Logic::generated(&table, simd).map(|logic| Kernel { logic, simd }).collect();
-        assert!(kernels.iter().all(|kernel| kernel.computes(&table)), "seed {seed}");
+        assert!(kernels.iter().all(|kernel| kernel.computes(&table)));
         #[cfg(target_arch = "x86_64")]
         assert_eq!(matches!(kernels[0].logic, Logic::Compiled(_)), simd.name() != "portable");
-    }
+    });
 }
 
 #[test]

@@ -1,9 +1,10 @@
-//! Mutation fuzzing of every parser. Each input must give an answer or an error, soon, and never a panic.
-//!
-//! A test run tries a fixed number of inputs. `LIFELEAP_FUZZ_SECONDS` makes each parser's test go on
-//! for that long, from a new seed, and print its count.
+//! Every parser on mutated input. Each input must give an answer or an error, and never a panic.
 
-use std::time::{Duration, Instant, SystemTime};
+use std::cell::{Cell, RefCell};
+
+use proptest::collection::vec;
+use proptest::prelude::*;
+use proptest::sample::{Index, select};
 
 use super::parser::Parser;
 use super::words;
@@ -13,10 +14,11 @@ use crate::format::{self, Format, Metadata};
 use crate::number::{parse_byte_size, parse_integer, typeable};
 use crate::rule::RuleString;
 use crate::task::Task;
-use crate::testing::{Dice, options};
+use crate::testing::options;
+use crate::testing::strategies::check;
 use crate::world::Context;
 
-const USUAL_INPUTS: u64 = 3000;
+const INPUTS: u32 = 3000;
 
 #[rustfmt::skip]
 const TOKENS: &[&str] = &[
@@ -25,47 +27,63 @@ const TOKENS: &[&str] = &[
     "[code]", "History", ":T", ":K", ":S", "MAP", "x = 1, y = 1", "10000 1 1 1 1",
 ];
 
-fn mutate(input: &mut Vec<u8>, corpus: &[Vec<u8>], dice: &mut Dice) {
-    for _ in 0..=dice.below(4) {
-        let start = dice.below(input.len() as u64 + 1) as usize;
-        let end = (start + dice.pick(&[0, 0, 1, 1, 3, 20])).min(input.len());
-        let other = &corpus[dice.below(corpus.len() as u64) as usize];
-        let replacement = match dice.below(6) {
-            0 => vec![dice.below(256) as u8],
-            1 => Vec::new(),
-            2 => input[start..end].repeat(dice.pick(&[2, 3, 50])),
-            3 => other[dice.below(other.len() as u64 + 1) as usize..].iter().copied().take(30).collect(),
-            _ => dice.pick(TOKENS).into(),
-        };
-        input.splice(start..end, replacement);
+/// What takes the place of some bytes.
+#[derive(Clone, Debug)]
+enum Replacement {
+    Bytes(Vec<u8>),
+    Repeated(usize),
+    /// From some place in some member of the corpus.
+    Excerpt(Index, Index),
+}
+
+/// Prints as text, so that a failure can be read.
+struct Input(Vec<u8>);
+
+impl std::fmt::Debug for Input {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "b\"{}\"", self.0.escape_ascii())
     }
 }
 
-/// `parse` tells whether it accepted an input; some of those join the corpus.
-fn fuzz(name: &str, mut corpus: Vec<Vec<u8>>, mut parse: impl FnMut(&[u8]) -> bool) {
-    let time = std::env::var("LIFELEAP_FUZZ_SECONDS")
-        .ok()
-        .map(|seconds| Duration::from_secs(seconds.parse().unwrap()));
-    let mut dice = Dice::new(time.map_or(0, |_| SystemTime::UNIX_EPOCH.elapsed().unwrap().as_secs()));
-    let (started, originals) = (Instant::now(), corpus.len());
-    let (mut inputs, mut accepted, mut slowest) = (0, 0, Duration::ZERO);
-    while time.map_or(inputs < USUAL_INPUTS, |time| started.elapsed() < time) {
-        let (mut input, input_started) = (dice.pick(&corpus), Instant::now());
-        mutate(&mut input, &corpus, &mut dice);
-        let outcome = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| parse(&input)));
-        let is_accepted =
-            outcome.unwrap_or_else(|_| panic!("{name} failed on {:?}", String::from_utf8_lossy(&input)));
-        (inputs, accepted, slowest) =
-            (inputs + 1, accepted + u64::from(is_accepted), slowest.max(input_started.elapsed()));
-        if is_accepted && input.len() < 2000 {
-            corpus.push(input);
-            if corpus.len() > 4 * originals {
-                corpus.swap_remove(originals + dice.below(3 * originals as u64) as usize);
-            }
+/// A member of `corpus`, mostly with a few mutations and sometimes with many.
+fn mutant(corpus: &[Vec<u8>]) -> impl Strategy<Value = Input> {
+    let replacement = prop_oneof![
+        1 => Just(Replacement::Bytes(Vec::new())),
+        1 => any::<u8>().prop_map(|byte| Replacement::Bytes(vec![byte])),
+        2 => select(TOKENS).prop_map(|token| Replacement::Bytes(token.into())),
+        1 => select(&[2, 3, 50][..]).prop_map(Replacement::Repeated),
+        1 => any::<(Index, Index)>().prop_map(|(member, start)| Replacement::Excerpt(member, start)),
+    ];
+    let mutation = (any::<Index>(), select(&[0, 0, 1, 1, 3, 20][..]), replacement);
+    let mutations = prop_oneof![4 => vec(mutation.clone(), 1..=4), 1 => vec(mutation, 1..=12)];
+    (0..corpus.len(), mutations).prop_map(|(member, mutations)| {
+        let mut input = corpus[member].clone();
+        for (start, length, replacement) in mutations {
+            let start = start.index(input.len() + 1);
+            let end = input.len().min(start + length);
+            let bytes = match replacement {
+                Replacement::Bytes(bytes) => bytes,
+                Replacement::Repeated(times) => input[start..end].repeat(times),
+                Replacement::Excerpt(member, start) => {
+                    let other = member.get(corpus);
+                    other[start.index(other.len() + 1)..].iter().copied().take(30).collect()
+                }
+            };
+            input.splice(start..end, bytes);
         }
-    }
-    println!("{name}: {inputs} inputs, {accepted} accepted, the slowest in {slowest:.1?}");
-    assert!(accepted > 0 && accepted < inputs);
+        Input(input)
+    })
+}
+
+/// `parse` tells whether it accepted an input. It must accept some and refuse some.
+fn fuzz(corpus: Vec<Vec<u8>>, parse: impl Fn(&[u8]) -> bool) {
+    let (accepted, refused) = (Cell::new(false), Cell::new(false));
+    check(
+        INPUTS,
+        mutant(&corpus),
+        |Input(input)| if parse(&input) { accepted.set(true) } else { refused.set(true) },
+    );
+    assert!(accepted.get() && refused.get());
 }
 
 fn corpus(texts: &[&str]) -> Vec<Vec<u8>> {
@@ -85,7 +103,6 @@ fn files(folder: &str, extension: &str) -> Vec<Vec<u8>> {
 #[test]
 fn numbers() {
     fuzz(
-        "numbers",
         corpus(&["1,000,000", "2.5e9", "-10^100", "2**64+3", "5k", "1_0*3", "1.5G", "80x40", "35%", "60s"]),
         |input| {
             let text = String::from_utf8_lossy(input);
@@ -113,7 +130,7 @@ fn rules() {
         "MAPARYXfhZofugWaH7oaIDogA",
         "B0123478/S01234678:P0,4",
     ];
-    fuzz("rules", corpus(&seeds), |input| {
+    fuzz(corpus(&seeds), |input| {
         let Ok(parsed) = RuleString::parse(&String::from_utf8_lossy(input)) else { return false };
         let again = RuleString::parse(&format!(
             "{}{}",
@@ -130,7 +147,7 @@ fn rules() {
 fn patterns() {
     let (context, task) =
         (Context::new(Options { budget: Budget::new(16 << 20), ..options() }).unwrap(), Task::default());
-    fuzz("patterns", files("variants", ""), |input| {
+    fuzz(files("variants", ""), |input| {
         let Ok(world) = context.read(input, &task) else {
             return false;
         };
@@ -143,10 +160,11 @@ fn patterns() {
 
 #[test]
 fn commands() {
-    let (lines, mut parser) = (files("transcripts", ".txt").concat(), Parser::new());
-    fuzz("commands", lines.split(|&byte| byte == b'\n').map(<[u8]>::to_vec).collect(), |input| {
+    let (lines, parser) = (files("transcripts", ".txt").concat(), RefCell::new(Parser::new()));
+    fuzz(lines.split(|&byte| byte == b'\n').map(<[u8]>::to_vec).collect(), |input| {
         let line = String::from_utf8_lossy(input);
         format::post::opens_pattern(&line);
-        words::split(&line).is_ok_and(|commands| commands.iter().all(|words| parser.parse(words).is_ok()))
+        words::split(&line)
+            .is_ok_and(|commands| commands.iter().all(|words| parser.borrow_mut().parse(words).is_ok()))
     });
 }

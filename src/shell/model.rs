@@ -1,15 +1,20 @@
 //! Long random sequences of commands, with cancellations and very little memory, against a naive model.
 
 use std::collections::BTreeSet;
-use std::time::Duration;
+
+use proptest::collection::vec;
+use proptest::prelude::*;
+use proptest::sample::select;
 
 use super::session::Session;
 use super::tests::{converse, session};
 use crate::budget::Budget;
 use crate::engine::{Algorithm, Options};
-use crate::rule::{BoundedGrid, Topology};
+use crate::rule::{BoundedGrid, RuleString, Topology};
+use crate::task::Task;
 use crate::testing::naive::{Cell, Grid};
-use crate::testing::{Dice, assert_agree, grid_of, options};
+use crate::testing::strategies::{algorithm, check};
+use crate::testing::{assert_agree, grid_of, options};
 
 /// The start of a run, its generation, and the present generation.
 #[derive(Clone)]
@@ -35,16 +40,10 @@ impl State {
     }
 }
 
-/// Runs `line`, perhaps with Ctrl-C a moment after it starts. True if it ran to its end.
+/// Runs `line`, perhaps with Ctrl-C after so many looks at the task. True if it ran to its end.
 fn run(session: &mut Session, line: &str, interrupt: Option<u64>) -> bool {
-    let task = session.task.clone();
-    let transcript = std::thread::scope(|scope| {
-        interrupt.map(|microseconds| {
-            scope.spawn(move || (std::thread::sleep(Duration::from_micros(microseconds)), task.cancel()))
-        });
-        converse(session, line)
-    });
-    session.task.resume();
+    session.task = interrupt.map_or_else(Task::new, Task::cancelled_after);
+    let transcript = converse(session, line);
     let expected = ["outside", "do not fit", "does not fit", "this run starts", "to undo", "no mark"];
     assert!(
         !transcript.contains("error") || expected.iter().any(|reason| transcript.contains(reason)),
@@ -53,100 +52,153 @@ fn run(session: &mut Session, line: &str, interrupt: Option<u64>) -> bool {
     !transcript.contains("error") && !transcript.contains("Stopped")
 }
 
-/// A command, and what it does to the cells if it succeeds.
-fn any_edit(dice: &mut Dice, now: &Grid) -> (String, Grid) {
-    let (x, y, side) = (dice.between(-20, 20), dice.between(-20, 20), dice.between(1, 30));
-    let within = |cell: &Cell| (x..x + side).contains(&cell.0) && (y..y + side).contains(&cell.1);
-    let with = |cells: BTreeSet<Cell>| Grid { cells, ..now.clone() };
-    match dice.below(6) {
-        0 => (format!("cell {x} {y}"), with(&now.cells ^ &[(x, y)].into())),
-        1 => (
-            format!("erase {x} {y} {side}"),
-            with(now.cells.iter().copied().filter(|cell| !within(cell)).collect()),
-        ),
-        2 => (format!("crop {x} {y} {side}"), with(now.cells.iter().copied().filter(within).collect())),
-        3 => (
-            format!("move {x} {y}"),
-            with(now.cells.iter().filter_map(|cell| now.locate((cell.0 + x, cell.1 + y))).collect()),
-        ),
-        4 => Some(dice.pick(&["Life", "HighLife", "tlife", "Morley"]))
-            .map(|name| {
-                (
-                    format!("rule {name}"),
-                    Grid { rule: crate::rule::RuleString::parse(name).unwrap().rule, ..now.clone() },
-                )
-            })
-            .unwrap(),
-        _ if side > 20 => ("world infinite".into(), Grid { edges: None, ..now.clone() }),
-        _ => {
-            let (flag, topology) = dice.pick(&[("", Topology::Plane), ("--wrap", Topology::TORUS)]);
-            let (width, height) = (side + 24, 41);
-            let fits =
-                |cell: &Cell| (-(width / 2)..width - width / 2).contains(&cell.0) && cell.1.abs() <= 20;
-            let edges = Some(BoundedGrid { topology, width, height });
-            (
-                format!("world {width}x{height} --force {flag}"),
-                Grid { edges, ..with(now.cells.iter().copied().filter(fits).collect()) },
-            )
+#[derive(Clone, Copy, Debug)]
+enum Command {
+    Step { generations: u64, interrupt: Option<u64> },
+    Back(u64),
+    Random,
+    Undo,
+    Mark,
+    Recall,
+    Engine(Algorithm),
+    Edit(Edit),
+}
+
+#[derive(Clone, Copy, Debug)]
+enum Edit {
+    Toggle(Cell),
+    Erase(Cell, i64),
+    Crop(Cell, i64),
+    Move(Cell),
+    Rule(&'static str),
+    Unbound,
+    Bound { width: i64, wraps: bool },
+}
+
+fn command() -> impl Strategy<Value = Command> {
+    let cell = || (-20..=20i64, -20..=20i64);
+    let edit = prop_oneof![
+        3 => cell().prop_map(Edit::Toggle),
+        3 => (cell(), 1..=30i64).prop_map(|(corner, side)| Edit::Erase(corner, side)),
+        3 => (cell(), 1..=30i64).prop_map(|(corner, side)| Edit::Crop(corner, side)),
+        3 => cell().prop_map(Edit::Move),
+        3 => select(&["Life", "HighLife", "tlife", "Morley"][..]).prop_map(Edit::Rule),
+        1 => Just(Edit::Unbound),
+        2 => (25..=44i64, any::<bool>()).prop_map(|(width, wraps)| Edit::Bound { width, wraps }),
+    ];
+    prop_oneof![
+        6 => (select(&[1, 5, 16, 60][..]), proptest::option::of(0..30u64))
+            .prop_map(|(generations, interrupt)| Command::Step { generations, interrupt }),
+        2 => (0..30u64).prop_map(Command::Back),
+        2 => Just(Command::Random),
+        2 => Just(Command::Undo),
+        1 => Just(Command::Mark),
+        1 => Just(Command::Recall),
+        1 => algorithm().prop_map(Command::Engine),
+        5 => edit.prop_map(Command::Edit),
+    ]
+}
+
+impl Command {
+    /// Steps are spelled differently on each `turn`, so that the session's record shows whether one ran.
+    fn line(self, turn: usize) -> String {
+        match self {
+            Self::Step { generations, .. } => format!("step {generations}+{turn}-{turn}"),
+            Self::Back(generations) => format!("back {generations}+{turn}-{turn}"),
+            Self::Random => format!("random 24 --seed {turn}"),
+            Self::Undo => "undo".into(),
+            Self::Mark => "mark here".into(),
+            Self::Recall => "recall here".into(),
+            Self::Engine(algorithm) => format!("set engine {algorithm}"),
+            Self::Edit(Edit::Toggle((x, y))) => format!("cell {x} {y}"),
+            Self::Edit(Edit::Erase((x, y), side)) => format!("erase {x} {y} {side}"),
+            Self::Edit(Edit::Crop((x, y), side)) => format!("crop {x} {y} {side}"),
+            Self::Edit(Edit::Move((x, y))) => format!("move {x} {y}"),
+            Self::Edit(Edit::Rule(name)) => format!("rule {name}"),
+            Self::Edit(Edit::Unbound) => "world infinite".into(),
+            Self::Edit(Edit::Bound { width, wraps }) => {
+                format!("world {width}x41 --force {}", if wraps { "--wrap" } else { "" })
+            }
         }
     }
 }
 
-fn check_sequence(seed: u64) {
-    let mut dice = Dice::new(seed);
-    let mut session =
-        session(Options { budget: Budget::tiny(48 << 10), threads: dice.pick(&[1, 3]), ..options() });
+impl Edit {
+    /// What it does if it succeeds.
+    fn apply(self, grid: &mut Grid) {
+        let within = |cell: &Cell, (x, y): Cell, side: i64| {
+            (x..x + side).contains(&cell.0) && (y..y + side).contains(&cell.1)
+        };
+        match self {
+            Self::Toggle(cell) => grid.cells = &grid.cells ^ &BTreeSet::from([cell]),
+            Self::Erase(corner, side) => grid.cells.retain(|cell| !within(cell, corner, side)),
+            Self::Crop(corner, side) => grid.cells.retain(|cell| within(cell, corner, side)),
+            Self::Move((dx, dy)) => {
+                grid.cells = grid.cells.iter().filter_map(|(x, y)| grid.locate((x + dx, y + dy))).collect();
+            }
+            Self::Rule(name) => grid.rule = RuleString::parse(name).unwrap().rule,
+            Self::Unbound => grid.edges = None,
+            Self::Bound { width, wraps } => {
+                let topology = if wraps { Topology::TORUS } else { Topology::Plane };
+                grid.edges = Some(BoundedGrid { topology, width, height: 41 });
+                grid.cells.retain(|(x, y)| (-(width / 2)..width - width / 2).contains(x) && y.abs() <= 20);
+            }
+        }
+    }
+}
+
+/// Gives the number of steps that were stopped on their way.
+fn check_sequence(threads: usize, commands: Vec<Command>) -> usize {
+    let mut session = session(Options { budget: Budget::tiny(48 << 10), threads, ..options() });
     let empty = grid_of(&session.timeline.now.world);
     let mut state = State { start: empty.clone(), started: 0, now: empty, generation: 0 };
-    let (mut undo, mut marked): (Vec<State>, Option<State>) = (Vec::new(), None);
-    for turn in 0..150 {
+    let (mut undo, mut marked, mut stops) = (Vec::new(), None, 0);
+    for (turn, command) in commands.into_iter().enumerate() {
         let (before, snapshot) = (state.clone(), session.timeline.now.command.clone());
-        let choice = dice.below(20);
-        let (edit, edited) = any_edit(&mut dice, &state.now);
-        let line = match choice {
-            0..=5 => format!("step {}+{turn}-{turn}", dice.pick(&[1, 5, 16, 60])),
-            6 | 7 => format!("back {}+{turn}-{turn}", dice.below(30)),
-            8 | 9 => format!("random 24 --seed {turn}"),
-            10 | 11 => "undo".into(),
-            12 => "mark here".into(),
-            13 => "recall here".into(),
-            14 => format!("set engine {}", dice.pick(&Algorithm::ALL).name()),
-            _ => edit,
-        };
-        let succeeded = run(&mut session, &line, (choice < 3).then(|| dice.below(600)));
+        let line = command.line(turn);
+        let interrupt = if let Command::Step { interrupt, .. } = command { interrupt } else { None };
+        let succeeded = run(&mut session, &line, interrupt);
         let world = &session.timeline.now.world;
         let generation = u64::try_from(world.generation()).unwrap();
-        // A step that is cut short is recorded too, if it had started. Each has its own spelling.
-        let is_recorded = if choice <= 7 {
-            session.timeline.now.command != snapshot
-        } else {
-            succeeded && !matches!(choice, 10..=12 | 14)
+        let is_recorded = match command {
+            // A step that is cut short is recorded too, if it had started.
+            Command::Step { .. } | Command::Back(_) => session.timeline.now.command != snapshot,
+            Command::Undo | Command::Mark | Command::Engine(_) => false,
+            Command::Random | Command::Recall | Command::Edit(_) => succeeded,
         };
-        match choice {
-            0..=7 => {
-                let asked: u64 = line[5..line.find('+').unwrap()].parse().unwrap();
-                assert!(!succeeded || generation.abs_diff(before.generation) == asked);
+        match command {
+            Command::Step { generations, .. } | Command::Back(generations) => {
+                assert!(!succeeded || generation.abs_diff(before.generation) == generations);
+                stops += usize::from(!succeeded && generation > before.generation);
                 state.go_to(generation);
             }
             _ if !succeeded => {}
-            8 | 9 => state = State { start: grid_of(world), started: 0, now: grid_of(world), generation: 0 },
-            10 | 11 => state = undo.pop().unwrap(),
-            12 => marked = Some(state.clone()),
-            13 => state = marked.clone().unwrap(),
-            14 => {}
-            _ => state.edit(|grid| *grid = edited),
+            Command::Random => {
+                state = State { start: grid_of(world), started: 0, now: grid_of(world), generation: 0 }
+            }
+            Command::Undo => state = undo.pop().unwrap(),
+            Command::Mark => marked = Some(state.clone()),
+            Command::Recall => state = marked.clone().unwrap(),
+            Command::Engine(_) => {}
+            Command::Edit(edit) => state.edit(|grid| edit.apply(grid)),
         }
         undo.extend(is_recorded.then_some(before));
-        assert_agree(world, &state.now, &format!("seed {seed}, turn {turn}: {line}"));
+        assert_agree(world, &state.now, &format!("turn {turn}: {line}"));
         assert_eq!(
             (generation, world.rule(), world.grid()),
             (state.generation, &state.now.rule, state.now.edges.as_ref()),
-            "seed {seed}, turn {turn}"
+            "turn {turn}: {line}"
         );
     }
+    stops
 }
 
 #[test]
 fn the_shell_follows_the_model() {
-    (0..6).for_each(check_sequence);
+    let stops = std::cell::Cell::new(0);
+    check(12, (select(&[1, 3][..]), vec(command(), 1..200)), |(threads, commands)| {
+        stops.update(|stops| stops + check_sequence(threads, commands));
+    });
+    eprintln!("TUNE stops {}", stops.get());
+    assert!(stops.get() > 0, "no step was stopped on its way");
 }

@@ -1,6 +1,10 @@
+mod interruption;
+
 use std::collections::BTreeSet;
 
 use num_bigint::BigInt;
+use proptest::sample::select;
+use proptest::strategy::{Just, Strategy};
 
 use super::*;
 use crate::error::Result;
@@ -9,16 +13,16 @@ use crate::geometry::{Orientation, Point};
 use crate::rule::Rule;
 use crate::task::Task;
 use crate::testing::naive::{Cell, Grid};
+use crate::testing::strategies::{self, check, check_each, fixed_soup, life_soup, random_cells, topologies};
 use crate::testing::*;
 
 #[test]
 fn edits_equal_the_same_edits_on_a_set_of_cells() {
-    for seed in 0..60 {
-        let mut dice = Dice::new(seed);
-        let (grid, other) = (dice.grid(Rule::life(), None, 90), dice.grid(Rule::life(), None, 90));
-        // Far from the origin the same must hold.
-        let far =
-            Point::new(BigInt::from(dice.pick(&[0, -7])) << 100, BigInt::from(dice.pick(&[0, 3])) << 90);
+    // Far from the origin the same must hold.
+    let far = (select(&[0, -7][..]), select(&[0, 3][..]))
+        .prop_map(|(x, y)| Point::new(BigInt::from(x) << 100, BigInt::from(y) << 90));
+    let area = (-80..=60i64, -80..=60i64, 1..=130i64, 1..=130i64);
+    check(60, (life_soup(90), life_soup(90), far, area), |(grid, other, far, (x, y, w, h))| {
         let context = context();
         let [world, other_world] =
             [&grid, &other].map(|grid| world_of(&context, grid).shifted(&far, &Task::new()).unwrap());
@@ -26,11 +30,9 @@ fn edits_equal_the_same_edits_on_a_set_of_cells() {
             assert_agree(
                 &edited.shifted(&far.to(&Point::default()), &Task::new()).unwrap(),
                 &Grid { cells, ..grid.clone() },
-                &format!("{edit}, seed {seed}"),
+                edit,
             );
         };
-        let (x, y, w, h) =
-            (dice.between(-80, 60), dice.between(-80, 60), dice.between(1, 130), dice.between(1, 130));
         let area = Rect::new(Point::new(x, y), w as u64, h as u64).shifted(&far);
         let solid: BTreeSet<Cell> = (0..w * h).map(|n| (x + n % w, y + n / w)).collect();
         check(world.cropped(&area, &Task::new()).unwrap(), &grid.cells & &solid, "crop");
@@ -67,36 +69,29 @@ fn edits_equal_the_same_edits_on_a_set_of_cells() {
             "flip",
         );
         assert_eq!(world.is_alive(area.x.clone(), area.y.clone()), grid.cells.contains(&(x, y)));
-    }
+    });
 }
 
 #[test]
 fn cells_past_a_joined_edge_wrap() {
-    for seed in 0..100 {
-        let mut dice = Dice::new(seed);
-        let edges = dice.bounded_grid();
-        let grid = dice.grid(Rule::life(), Some(edges), 20);
-        let (dx, dy) = dice.pick(&[(1, 0), (-1, 0), (0, 1), (0, -1), (1, 1), (-1, 1)]);
+    let offsets = select(&[(1, 0), (-1, 0), (0, 1), (0, -1), (1, 1), (-1, 1)][..]);
+    let soups = topologies().map(|edges| strategies::soup(Just(Rule::life()), edges.prop_map(Some), 20));
+    check_each(9, soups.map(|soup| (soup, offsets.clone())), |(grid, (dx, dy))| {
         let moved = world_of(&context(), &grid)
             .shifted(&Point::new(dx, dy), &Task::new())
             .unwrap()
-            .wrapped(Some(&edges), &Task::new());
+            .wrapped(grid.edges.as_ref(), &Task::new());
         match grid.cells.iter().map(|&(x, y)| grid.locate((x + dx, y + dy))).collect() {
-            Some(cells) => {
-                assert_agree(&moved.unwrap(), &Grid { cells, ..grid.clone() }, &format!("seed {seed}"))
-            }
-            None => assert!(moved.is_err(), "seed {seed}"),
+            Some(cells) => assert_agree(&moved.unwrap(), &Grid { cells, ..grid.clone() }, "wrapped"),
+            None => assert!(moved.is_err()),
         }
-    }
+    });
 }
 
 #[test]
 fn rasters_count_every_cell_at_any_scale_and_alignment() {
-    for seed in 0..60 {
-        let mut dice = Dice::new(seed);
-        let grid = dice.grid(Rule::life(), None, 150);
-        let (left, top, zoom) =
-            (dice.between(-300, 50), dice.between(-300, 50), dice.pick(&[1, 2, 3, 7, 32, 33, 100, 1000]));
+    let zooms = select(&[1i64, 2, 3, 7, 32, 33, 100, 1000][..]);
+    check(60, (life_soup(150), -300..=50i64, -300..=50i64, zooms), |(grid, left, top, zoom)| {
         let view =
             Viewport { corner: Point::new(left, top), zoom: (zoom as u64).into(), width: 37, height: 20 };
         let mut counts = vec![0.0; 37 * 20];
@@ -114,10 +109,9 @@ fn rasters_count_every_cell_at_any_scale_and_alignment() {
                 .iter()
                 .map(|density| (density * (zoom * zoom) as f64).round())
                 .collect::<Vec<_>>(),
-            counts,
-            "seed {seed}"
+            counts
         );
-    }
+    });
 }
 
 fn soup(size: &str, fill: Fill, symmetry: Symmetry, seed: u64) -> Result<World> {
@@ -169,10 +163,7 @@ fn a_soup_has_its_density() {
 fn clones_step_from_the_threads_of_another_pool() {
     use rayon::prelude::*;
     let context = Context::new(crate::engine::Options { threads: 2, ..options() }).unwrap();
-    let world = world_of(
-        &context,
-        &Dice::new(5).grid(Rule::life(), crate::rule::BoundedGrid::parse("T600,600").unwrap(), 0),
-    );
+    let world = world_of(&context, &fixed_soup(600, 600, "T600,600"));
     let pool = rayon::ThreadPoolBuilder::new().num_threads(2).build().unwrap();
     let ends: Vec<World> = pool.install(|| (0..16).into_par_iter().map(|_| after(&world, 64u8)).collect());
     assert!(ends.iter().all(|end| end.has_cells_of(&after(&world, 64u8), &Task::new()).unwrap()));

@@ -11,6 +11,9 @@ use serde_json::Value;
 
 pub const PROGRAM: &str = env!("CARGO_BIN_EXE_lifeleap");
 
+/// How long a test waits for something before it fails.
+const PATIENCE: Duration = Duration::from_secs(15);
+
 pub fn project_file(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
 }
@@ -80,10 +83,10 @@ impl Sandbox {
     }
 }
 
-/// Waits until `condition` holds.
+/// Polls until `condition` holds. It is for changes to files, which give no portable event to wait on.
 #[track_caller]
 pub fn eventually(what: &str, mut condition: impl FnMut() -> bool) {
-    let deadline = std::time::Instant::now() + Duration::from_secs(15);
+    let deadline = std::time::Instant::now() + PATIENCE;
     while !condition() {
         assert!(std::time::Instant::now() < deadline, "timed out waiting for {what}");
         std::thread::sleep(Duration::from_millis(5));

@@ -1,17 +1,18 @@
 //! The program on a real pseudo-terminal.
 
 use std::io::{Read, Write};
-use std::sync::{Arc, Mutex};
-use std::time::{Duration, Instant};
+use std::sync::{Arc, Condvar, Mutex, mpsc};
 
 use portable_pty::{Child, CommandBuilder, MasterPty, PtySize};
 
-use super::{PROGRAM, Sandbox, eventually, pinned};
+use super::{PATIENCE, PROGRAM, Sandbox, pinned};
 
 pub struct Terminal {
     master: Box<dyn MasterPty + Send>,
     keyboard: Box<dyn Write + Send>,
     parser: Arc<Mutex<vt100::Parser>>,
+    /// Notified whenever the program has written to the screen.
+    changed: Arc<Condvar>,
     child: Box<dyn Child + Send + Sync>,
 }
 
@@ -50,14 +51,22 @@ impl Terminal {
         let parser =
             Arc::new(Mutex::new(vt100::Parser::new(24.try_into().unwrap(), 80.try_into().unwrap(), 0)));
         let (mut output, screen) = (pair.master.try_clone_reader().unwrap(), parser.clone());
+        let changed = Arc::new(Condvar::new());
+        let notifier = changed.clone();
         std::thread::spawn(move || {
             let mut buffer = [0; 4096];
             while let Ok(count @ 1..) = output.read(&mut buffer) {
                 screen.lock().unwrap().process(&buffer[..count]);
+                notifier.notify_all();
             }
         });
-        let terminal =
-            Self { keyboard: pair.master.take_writer().unwrap(), master: pair.master, parser, child };
+        let terminal = Self {
+            keyboard: pair.master.take_writer().unwrap(),
+            master: pair.master,
+            parser,
+            changed,
+            child,
+        };
         terminal.wait_for_prompt("life>");
         terminal
     }
@@ -104,15 +113,11 @@ impl Terminal {
 
     #[track_caller]
     pub fn wait_until(&self, what: &str, condition: impl Fn(&vt100::Screen) -> bool) {
-        let deadline = Instant::now() + Duration::from_secs(15);
-        while !condition(&self.screen()) {
-            assert!(
-                Instant::now() < deadline,
-                "timed out waiting for `{what}` on this screen:\n{}",
-                self.text()
-            );
-            std::thread::sleep(Duration::from_millis(5));
-        }
+        let is_pending = |parser: &mut vt100::Parser| !condition(parser.screen());
+        let (parser, wait) =
+            self.changed.wait_timeout_while(self.parser.lock().unwrap(), PATIENCE, is_pending).unwrap();
+        drop(parser);
+        assert!(!wait.timed_out(), "timed out waiting for `{what}` on this screen:\n{}", self.text());
     }
 
     pub fn resize(&mut self, columns: u16, rows: u16) {
@@ -134,9 +139,16 @@ impl Terminal {
         format!("{:?}", self.master.get_termios().unwrap().local_flags).contains("ICANON")
     }
 
+    #[track_caller]
     pub fn exit_status(&mut self) -> u32 {
-        eventually("the program to exit", || self.child.try_wait().unwrap().is_some());
-        self.child.wait().unwrap().exit_code()
+        let (process, child) = (self.child.process_id().unwrap(), &mut self.child);
+        let (sender, receiver) = mpsc::channel();
+        let status = std::thread::scope(|scope| {
+            scope.spawn(move || sender.send(child.wait().unwrap()));
+            // The scope cannot end until the program has.
+            receiver.recv_timeout(PATIENCE).inspect_err(|_| super::send("KILL", process))
+        });
+        status.expect("timed out waiting for the program to exit").exit_code()
     }
 }
 

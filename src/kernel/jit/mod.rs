@@ -3,6 +3,8 @@
 mod assembler;
 mod formula;
 mod registers;
+#[cfg(test)]
+mod tests;
 
 use memmap2::{Mmap, MmapMut};
 
