@@ -23,15 +23,38 @@ impl Context {
     }
 
     /// Reads a pattern in any supported format, gzipped or not, with its rule, position and generation.
+    /// [`Context::read_with_warnings`] also tells of any text that was passed over.
     pub fn read(&self, bytes: impl AsRef<[u8]>, task: &Task) -> Result<World> {
-        format::read(self, Input::Bytes(bytes.as_ref()), None, task)?.world()
+        Ok(self.read_with_warnings(bytes, task)?.0)
     }
 
     /// Like [`Context::read`], from a file.
     pub fn open(&self, path: impl AsRef<Path>, task: &Task) -> Result<World> {
-        let path = path.as_ref();
-        let world = format::read(self, Input::File(path), None, task).and_then(|pattern| pattern.world());
-        world.map_err(|error| error.within(format_args!("cannot load {}", quoted(&path.to_string_lossy()))))
+        Ok(self.open_with_warnings(path, task)?.0)
+    }
+
+    /// Like [`Context::read`], with a sentence for each thing that was left out or may be misread.
+    ///
+    /// ```
+    /// let context = lifeleap::Context::new(Default::default())?;
+    /// let (_, warnings) = context.read_with_warnings("A blinker:\nx = 3, y = 1\n3o!", &Default::default())?;
+    /// assert!(warnings[0].contains("A blinker"));
+    /// # Ok::<(), lifeleap::Error>(())
+    /// ```
+    pub fn read_with_warnings(&self, bytes: impl AsRef<[u8]>, task: &Task) -> Result<(World, Vec<String>)> {
+        self.load(Input::Bytes(bytes.as_ref()), task)
+    }
+
+    /// Like [`Context::read_with_warnings`], from a file.
+    pub fn open_with_warnings(&self, path: impl AsRef<Path>, task: &Task) -> Result<(World, Vec<String>)> {
+        let name = quoted(&path.as_ref().to_string_lossy());
+        self.load(Input::File(path.as_ref()), task)
+            .map_err(|error| error.within(format_args!("cannot load {name}")))
+    }
+
+    fn load(&self, input: Input<'_>, task: &Task) -> Result<(World, Vec<String>)> {
+        let pattern = format::read(self, input, None, task)?;
+        Ok((pattern.world()?, pattern.notes))
     }
 }
 

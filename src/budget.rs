@@ -15,7 +15,7 @@ const FREE_THREADS: usize = 2;
 /// and later ones less.
 const THREAD_BYTES: usize = 3 * MIB / 2;
 
-/// Each of a store's four arrays may end in a huge page that it hardly uses.
+/// Each of a store's four arrays may end in a huge page that it hardly uses, and be up to a quarter longer.
 const ROUNDING_BYTES: usize = 8 * MIB;
 
 /// A limit on the memory of the whole process.
@@ -29,7 +29,8 @@ impl Budget {
     /// An eighth of `limit` is kept back from the nodes, for walks over a world.
     pub fn new(limit: usize) -> Self {
         let limit = limit.max(MIN_LIMIT);
-        Self { limit, nodes: limit - limit / 8 - PROGRAM_BYTES - ROUNDING_BYTES.min(limit / 5) }
+        let mapped = limit - limit / 8 - PROGRAM_BYTES;
+        Self { limit, nodes: mapped - ROUNDING_BYTES.min(mapped / 5) }
     }
 
     /// A store so small that its collector runs all the time.

@@ -24,7 +24,7 @@ const MAX_CORE_CELLS: usize = 20_000;
 const MAX_GUESSES: usize = 24;
 const MAX_LAPS: i64 = 12;
 
-/// A active cluster longer than this may be a small core with its trail hanging on.
+/// An active cluster longer than this may be a small core with its trail hanging on.
 const LONGEST_PLAIN_CORE: i64 = 150;
 
 /// Such a trail is cut at each of these distances from the core, in the hope of a cut between objects.

@@ -14,6 +14,9 @@ use crate::world::World;
 /// The generations to try one by one before looking for a proof that lets some be skipped.
 const FIRST_SCAN: u64 = 2048;
 
+/// What counting the population of a generation is charged: about ten results' time.
+const SCAN_COST: usize = 10;
+
 /// What [`World::until`] waits for.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -130,7 +133,7 @@ impl<'a> Until<'a> {
                 return Ok(false);
             }
             self.world = self.world.after(1u8, &task.part())?;
-            task.charge(10);
+            task.charge(SCAN_COST);
             (self.observer)(&self.world);
             if self.world.generation().trailing_zeros() >= Some(8) {
                 task.set_note(Some(format!("{} seen", counted(self.age(), "generation"))));

@@ -85,7 +85,7 @@ fn tiles_keep_to_every_surface() {
 
 #[test]
 fn tiles_hand_over_once_their_work_repeats() {
-    for suffix in ["T0,0", "T300,300"] {
+    for suffix in ["T0,0", "T3000,3000"] {
         let soup = fixed_soup(300, 300, suffix);
         // By this clock no turn ever runs out.
         let context =

@@ -148,7 +148,7 @@ impl<'a> Reading<'a> {
             (!rule.is_life()).then_some(rule)
         };
         let rule = self.metadata.comments().iter().filter(|_| self.rule.is_none()).find_map(named)?;
-        Some(format!("only a comment names the rule {rule}, so it is not used; --rule gives it"))
+        Some(format!("only a comment names the rule {rule}, so it is not used unless you choose it"))
     }
 }
 

@@ -63,3 +63,18 @@ fn read_item<T: Pod>(mut file: &File, place: usize) -> io::Result<T> {
 fn failed(error: io::Error) -> Error {
     Error::from(error).within("cannot use a temporary file").and("set TMPDIR, or raise the memory limit")
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn items_come_back_from_the_file_while_more_are_added() {
+        let mut list = SpillVec::new(40);
+        for item in 0..100u32 {
+            list.push(3 * item).unwrap();
+            assert_eq!(list.get(item as usize / 2), Ok(item / 2 * 3));
+        }
+        assert!(list.len() == 100 && list.recent.len() <= 10);
+    }
+}

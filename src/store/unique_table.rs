@@ -2,6 +2,9 @@
 //!
 //! Threads look up and add through `&UniqueTable`. Entries move, and the table changes size, only
 //! through `&mut UniqueTable`.
+//!
+//! Keeping the entries in the index itself, three to a cache line, saves a load but measured level or up
+//! to 17% slower, in a third more memory. Ids would also change whenever the index grew.
 
 use std::ops::Range;
 use std::sync::atomic::AtomicU32;

@@ -1,4 +1,5 @@
 mod interruption;
+mod sharing;
 
 use std::collections::BTreeSet;
 

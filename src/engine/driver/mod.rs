@@ -1,11 +1,11 @@
 //! The driver, which takes a step with whichever algorithms suit it.
 //!
 //! `state` is what lasts from one step to the next, and `step` the loop over strides. `strides` chooses how
-//! long each is, and `selector` which algorithm takes it, helped by `sampling`. `cycle_skipping` jumps to
+//! long each is, and `selector` which algorithm takes it, helped by `probes`. `cycle_skipping` jumps to
 //! the end once a world has come back.
 
 mod cycle_skipping;
-mod sampling;
+mod probes;
 mod selector;
 mod state;
 mod step;

@@ -6,7 +6,7 @@ use num_bigint::BigUint;
 use num_traits::ToPrimitive;
 
 use super::cycle_skipping::CycleDetector;
-use super::sampling;
+use super::probes;
 use super::selector::{AlgorithmSelector, Choice, Observation};
 use super::state::Engine;
 use super::strides::Strides;
@@ -205,7 +205,7 @@ impl Step<'_> {
             {
                 let limit = tiles::max_tiles(&self.engine.trees.stores);
                 let (editor, tree) = self.engine.trees.open(&self.strides.root, self.task);
-                let leaves = sampling::count_distinct_leaves(&editor, tree, bounds, limit);
+                let leaves = probes::count_distinct_leaves(&editor, tree, bounds, limit);
                 let turn = |leaves: usize| Choice::Tiles(TIME_PER_TILE * leaves as u32 * FIRST_TURN_FACTOR);
                 leaves.filter(|&leaves| leaves >= FEWEST_CHAOTIC_LEAVES).map_or(Choice::HashLife, turn)
             }
@@ -329,7 +329,7 @@ impl Step<'_> {
             let (stores, youngest) = (&mut self.engine.trees.stores, observation.work.results as usize / 2);
             let may_stream = self.streamlife.can_step(self.grid, self.rule);
             selector.after_recursion(&observation, || {
-                if may_stream { sampling::opposing_streams(stores, self.kernel, youngest) } else { 0.0 }
+                if may_stream { probes::opposing_streams(stores, self.kernel, youngest) } else { 0.0 }
             });
         }
         Ok(())

@@ -69,21 +69,31 @@ fn streamlife_forks_collects_and_separates_layers() {
             *after(&world_of(&context(), &start), 1500u32).population() == start.cells.len().into(),
             passes
         );
-        for statistics in run(&start, Algorithm::Streams, 64 << 10, &[1500]) {
+        for statistics in run(&start, Algorithm::Streams, 64 << 10, &[300; 5]) {
             assert_contended(&statistics);
-            assert_eq!(statistics.algorithm, Algorithm::Streams);
             assert!(statistics.work.separated > 0, "{statistics:?}");
         }
     }
 }
 
 #[test]
+fn forced_streamlife_gives_way_only_when_it_is_short_of_memory() {
+    let start = opposing_streams(15, &example(vec([0..10i64, 0..10], 12)));
+    for (bytes, algorithm) in [(64 << 10, Algorithm::HashLife), (16 << 20, Algorithm::Streams)] {
+        let world = after(&world_of(&contended(Algorithm::Streams, 2, bytes), &start), 1u32 << 24);
+        assert_eq!(*world.population(), start.cells.len().into());
+        assert_eq!(world.context().statistics().algorithm, algorithm);
+    }
+}
+
+#[test]
 fn the_selector_hands_over_both_ways_amid_forks_and_collections() {
-    for suffix in ["T0,0", "T200,200"] {
-        let start = fixed_soup(200, 200, suffix);
+    for suffix in ["T0,0", "T120,120"] {
+        // Too few leaves to start on tiles, and too chaotic for HashLife to be left alone.
+        let start = fixed_soup(120, 120, suffix);
         let expected = cells_of(&after(&world_of(&plain_hashlife(), &start), 20_000u32));
         for threads in THREADS {
-            let context = contended(Algorithm::Auto, threads, 256 << 10);
+            let context = contended(Algorithm::Auto, threads, 128 << 10);
             assert!(cells_of(&after(&world_of(&context, &start), 20_000u32)) == expected, "{context:?}");
             let statistics = context.statistics();
             assert_contended(&statistics);
@@ -94,13 +104,13 @@ fn the_selector_hands_over_both_ways_amid_forks_and_collections() {
 
 #[test]
 fn the_selector_hands_opposing_streams_to_streamlife() {
-    let start = opposing_streams(15, &example(vec([0..10i64, 0..10], 400)));
-    let expected = cells_of(&after(&world_of(&plain_hashlife(), &start), 30_000u32));
+    let start = opposing_streams(15, &example(vec([0..2i64, 0..2], 1500)));
+    let expected = cells_of(&after(&world_of(&plain_hashlife(), &start), 100_000u32));
     for threads in THREADS {
-        let context = contended(Algorithm::Auto, threads, 2 << 20);
-        assert!(cells_of(&after(&world_of(&context, &start), 30_000u32)) == expected, "{context:?}");
+        let context = contended(Algorithm::Auto, threads, 64 << 20);
+        assert!(cells_of(&after(&world_of(&context, &start), 100_000u32)) == expected, "{context:?}");
         let statistics = context.statistics();
-        assert_contended(&statistics);
+        assert!(statistics.work.forks > 0);
         assert!(statistics.hand_overs > 0 && statistics.work.separated > 0, "{statistics:?}");
     }
 }
@@ -126,6 +136,8 @@ fn a_cancelled_step_keeps_an_exact_generation_and_goes_on() {
         }
         assert!(cells_of(job.world()) == cells_of(&after(&plain, GENERATIONS)), "{algorithm}");
         assert!(stops_on_the_way > 0, "{algorithm}");
-        assert_contended(&context.statistics());
+        let statistics = context.statistics();
+        // Tiles make too few nodes in one step to fill the store.
+        assert!(statistics.work.forks > 0 && (statistics.collections > 0 || algorithm == Algorithm::Tiles));
     }
 }

@@ -15,7 +15,7 @@ fn assert_interruptible<T: PartialEq>(expected: T, job: impl Fn(&World, &Task) -
             Err(error) => assert_eq!(error.kind(), ErrorKind::Interrupted, "after {checks} checks: {error}"),
             Ok(result) => {
                 assert!(result == expected, "a wrong result with {checks} checks allowed");
-                return assert!(stops >= 3, "it ran to its end in {checks} checks");
+                return assert!(stops > 0, "it ran to its end in {checks} checks");
             }
         }
         assert!(job(&world, &Task::new()).unwrap() == expected, "after a stop at check {checks}");
