@@ -39,6 +39,8 @@ mod format;
 mod geometry;
 mod kernel;
 #[forbid(unsafe_code)]
+mod modular;
+#[forbid(unsafe_code)]
 mod number;
 #[forbid(unsafe_code)]
 mod quadtree;
@@ -60,8 +62,8 @@ mod text;
 mod world;
 
 pub use analysis::{
-    Census, Condition, Details, Fate, Find, Haul, Identity, Kind, Law, Object, Search, Settling,
-    Unidentified, Verdict,
+    Census, Condition, Constituent, Details, Extreme, Extremes, Fate, Find, Form, Haul, Identity, Kind, Law,
+    Object, Rate, Search, Settling, Unidentified, Verdict,
 };
 pub use error::{Cause, Error, ErrorKind};
 pub use format::Format;
@@ -74,5 +76,5 @@ pub use shell::check_shell_parsers;
 pub use shell::run_command_line;
 pub use task::Task;
 pub use world::{
-    Algorithm, Change, Combination, Context, Density, Fill, Options, Soup, Statistics, Symmetry, World,
+    Algorithm, Combination, Context, Density, Fill, Options, Soup, Statistics, Symmetry, Tracker, World,
 };

@@ -23,6 +23,8 @@ pub struct Task {
     cancelled: Arc<AtomicBool>,
     /// The work that is left, if there is a limit.
     work_left: Option<Arc<AtomicI64>>,
+    /// Whether its work must count the same on every machine, whatever was done before.
+    is_reproducible: bool,
     status: Arc<Status>,
     /// The checks that are left before it cancels itself.
     #[cfg(test)]
@@ -89,8 +91,24 @@ impl Task {
         Self { work_left: Some(Arc::new(AtomicI64::new(work.min(i64::MAX as u64) as i64))), ..self.clone() }
     }
 
-    pub(crate) fn is_metered(&self) -> bool {
-        self.work_left.is_some()
+    /// The same job, on work that counts the same on every machine. That rules out choosing an algorithm by
+    /// the clock.
+    pub(crate) fn reproducible(self) -> Self {
+        Self { is_reproducible: true, ..self }
+    }
+
+    pub(crate) fn is_reproducible(&self) -> bool {
+        self.is_reproducible
+    }
+
+    /// Charges for a branch that a walk visits, and fails if the job was asked to stop. What a walk visits
+    /// depends on what earlier ones have measured, so reproducible work leaves it out.
+    #[inline]
+    pub(crate) fn visit(&self) -> Result<()> {
+        if !self.is_reproducible {
+            self.charge(1);
+        }
+        self.check()
     }
 
     #[inline]

@@ -1,141 +1,47 @@
 //! Ash: periodic parts, with a proof that no two will ever meet.
 
+use num_bigint::BigUint;
 use num_integer::Integer;
 
-use super::cells::{self, Cell, REACH, Span, UnionFind, around, for_each_near_pair};
-use super::part::{Part, PeriodCache};
+use super::cells::{self, Cell, REACH, Span, around};
+use super::part::Part;
 use crate::error::Result;
 use crate::rule::Rule;
 use crate::task::Task;
 
-/// A cluster that does not repeat alone is tried again with its neighbours within each of these.
-const WIDER_GAPS: [i64; 3] = [5, 12, 30];
+/// The longest period over which the range of the population is worked out.
+const MAX_SCANNED_PERIOD: u64 = 1_000_000;
 
-/// With more active clusters than this, a world is plainly not ash, and they get no second try.
-const MAX_SECOND_TRIES: usize = 40;
-
-/// Most ash comes back in this many generations, which is quick to check.
-pub const COMMON_MULTIPLE: u8 = 12;
-
-/// The periods that are tried for every cluster.
-pub const COMMON_PERIOD: usize = 16;
-
-/// A world's cells, sorted into parts and the rest.
-#[derive(Default)]
-pub struct Separation {
-    pub parts: Vec<Part>,
-    pub active: Vec<Vec<Cell>>,
+/// Whether any two parts that move differently may come within reach.
+pub fn will_meet(parts: &[Part], task: &Task) -> Result<bool> {
+    for ship in parts.iter().filter(|part| part.moves()) {
+        task.charge(parts.len() / 16);
+        task.check()?;
+        if parts.iter().any(|other| is_heading_for(ship, other)) {
+            return Ok(true);
+        }
+    }
+    Ok(false)
 }
 
-impl Separation {
-    pub fn new(cells: &[Cell], periods: &mut PeriodCache, max_period: usize, task: &Task) -> Result<Self> {
-        let mut separation = Self::default();
-        task.charge(cells.len() / 4);
-        for cluster in cells::clusters(cells, periods.rule.neighbourhood()) {
-            match periods.part(&cluster, COMMON_PERIOD, task)? {
-                Some(part) => separation.parts.push(part),
-                None => separation.active.push(cluster),
-            }
-        }
-        if max_period > COMMON_PERIOD && separation.active.len() <= MAX_SECOND_TRIES {
-            [REACH]
-                .into_iter()
-                .chain(WIDER_GAPS)
-                .try_for_each(|gap| separation.try_with_neighbours(gap, periods, max_period, task))?;
-        }
-        Ok(separation)
-    }
-
-    /// A shuttle and the blocks that turn it are separate clusters for most of the time.
-    fn try_with_neighbours(
-        &mut self,
-        gap: i64,
-        periods: &mut PeriodCache,
-        max_period: usize,
-        task: &Task,
-    ) -> Result<()> {
-        for group in group_within(std::mem::take(&mut self.active), gap) {
-            let reach = Span::of(&group.concat()).grown(gap);
-            let is_helper = |part: &Part| gap > REACH && part.envelope().meets(reach);
-            let helpers = self.parts.iter().filter(|part| is_helper(part)).flat_map(|part| part.cells_at(0));
-            match periods.part(&cells::sorted(group.concat().into_iter().chain(helpers)), max_period, task)? {
-                Some(whole) => {
-                    self.parts.retain(|part| !is_helper(part));
-                    self.parts.push(whole);
-                }
-                None => self.active.extend(group),
-            }
-        }
-        Ok(())
-    }
-
-    /// Merges parts that travel together and come near each other, since they must be judged as one.
-    /// A merger that does not repeat becomes active.
-    pub fn merge_companions(
-        &mut self,
-        periods: &mut PeriodCache,
-        max_period: usize,
-        task: &Task,
-    ) -> Result<()> {
-        loop {
-            let (mut groups, mut any) = (UnionFind::new(self.parts.len()), false);
-            for_each_near_pair(&self.parts.iter().map(Part::envelope).collect::<Vec<_>>(), REACH, |a, b| {
-                any |= self.parts[a].velocity().seen_from(self.parts[b].velocity()) == (0, 0)
-                    && groups.join(a, b);
-            });
-            if !any {
-                return Ok(());
-            }
-            for mut group in groups.gather(std::mem::take(&mut self.parts)) {
-                if group.len() == 1 {
-                    self.parts.append(&mut group);
-                    continue;
-                }
-                let together = cells::sorted(group.iter().flat_map(|part| part.cells_at(0)));
-                let period = common_period(&group).map_or(0, |period| period as usize);
-                match periods.part(&together, max_period.max(period), task)? {
-                    Some(part) => self.parts.push(part),
-                    None => self.active.push(together),
-                }
-            }
-        }
-    }
-
-    /// The parts, if they are all there is and none will ever come near another.
-    pub fn into_ash(
-        mut self,
-        periods: &mut PeriodCache,
-        max_period: usize,
-        task: &Task,
-    ) -> Result<Option<Vec<Part>>> {
-        if self.active.is_empty() {
-            self.merge_companions(periods, max_period, task)?;
-        }
-        if !self.active.is_empty() {
-            return Ok(None);
-        }
-        for ship in self.parts.iter().filter(|part| part.moves()) {
-            task.charge(self.parts.len() / 16);
-            task.check()?;
-            let meets = |other: &Part| {
-                let course = ship.velocity().seen_from(other.velocity());
-                course != (0, 0) && may_meet(ship.envelope(), &[course], other.envelope())
-            };
-            if self.parts.iter().any(meets) {
-                return Ok(None);
-            }
-        }
-        Ok(Some(self.parts))
-    }
+pub fn is_heading_for(ship: &Part, other: &Part) -> bool {
+    let course = ship.velocity().seen_from(other.velocity());
+    course != (0, 0) && may_meet(ship.envelope(), &[course], other.envelope())
 }
 
-/// Gathers clusters whose bounds lie within `gap` of each other.
-pub fn group_within(clusters: Vec<Vec<Cell>>, gap: i64) -> Vec<Vec<Vec<Cell>>> {
-    let mut groups = UnionFind::new(clusters.len());
-    for_each_near_pair(&clusters.iter().map(|cells| Span::of(cells)).collect::<Vec<_>>(), gap, |a, b| {
-        _ = groups.join(a, b)
-    });
-    groups.gather(clusters)
+/// The least and greatest population of the parts together, unless their period is too long.
+pub fn population_range(parts: &[Part]) -> Option<(BigUint, BigUint)> {
+    let mut by_period: std::collections::BTreeMap<i64, Vec<usize>> = Default::default();
+    for part in parts {
+        let totals = by_period.entry(part.shape.period()).or_insert_with(|| vec![0; part.shape.phases.len()]);
+        totals.iter_mut().zip(&part.shape.phases).for_each(|(total, cells)| *total += cells.len());
+    }
+    let period = common_period(parts).filter(|&period| period as u64 <= MAX_SCANNED_PERIOD)?;
+    let populations = || {
+        (0..period as usize)
+            .map(|time| by_period.values().map(|totals| totals[time % totals.len()]).sum::<usize>())
+    };
+    Some((populations().min()?.into(), populations().max()?.into()))
 }
 
 /// The least common multiple of the periods, if it fits.

@@ -3,10 +3,11 @@
 use ahash::AHashSet;
 use num_bigint::{BigInt, BigUint};
 
-use super::ash::Separation;
 use super::cells::{self, Cell, PLACE_BITS, Span};
+use super::effort::Effort;
 use super::objects::{Object, Tally};
 use super::part::{Part, PeriodCache};
+use super::separation::Separation;
 use super::stabilisation::cell_limit;
 use crate::error::{Cause, Error, Result};
 use crate::geometry::{Point, Rect};
@@ -18,6 +19,11 @@ use crate::world::World;
 
 /// The longest period that is recognised.
 const MAX_PERIOD: usize = 1024;
+
+/// Active cells are never seen to repeat, so only this much work goes to longer periods and to objects of
+/// several clusters, and so much more for each cell. Short periods are tried first.
+const REFINING_WORK: u64 = 2_000_000;
+const REFINING_WORK_PER_CELL: u64 = 48;
 
 /// An object across a joined edge is seen whole if it reaches no further than this.
 const HALO: u8 = 64;
@@ -45,7 +51,7 @@ impl Census {
             return Err(Cause::TooManyCells(message).into());
         }
         let (mut tally, mut active_cells, periods) =
-            (Tally::default(), BigUint::ZERO, &mut PeriodCache::new(world.rule()));
+            (Tally::default(), BigUint::ZERO, &mut PeriodCache::new(world, task));
         let world = &brought_near(world, task)?;
         let mut rest = world.clone();
         while let Some(bounds) = rest.bounds() {
@@ -57,12 +63,11 @@ impl Census {
                 None => next_island(&rest, task)?,
             };
             let listed = if world.grid().is_some() { island.clone() } else { island.centred(task)? };
-            let mut separation = Separation::new(
-                &cells::list(&listed, 9 * limit, task)?.ok_or_else(too_wide)?,
-                periods,
-                MAX_PERIOD,
-                task,
-            )?;
+            let cells = cells::list(&listed, 9 * limit, task)?.ok_or_else(too_wide)?;
+            let mut separation = Separation::quick(&cells, periods, task)?;
+            let effort = Effort::Work(REFINING_WORK + REFINING_WORK_PER_CELL * cells.len() as u64);
+            effort.spend(&task.part(), |task| separation.refine(periods, MAX_PERIOD, task))?;
+            task.check()?;
             separation.merge_companions(periods, MAX_PERIOD, task)?;
             if let Some(grid) = world.grid() {
                 keep_one_image(&mut separation.parts, grid);

@@ -4,10 +4,12 @@
 //! apart, show any period that divides up to M² strides.
 
 use ahash::AHashMap;
-use num_bigint::BigUint;
+use num_bigint::{BigInt, BigUint};
+use num_integer::Integer;
 
 use crate::error::Result;
 use crate::geometry::{Point, Rect};
+use crate::quadtree::Axes;
 use crate::task::Task;
 use crate::world::World;
 
@@ -15,6 +17,14 @@ use crate::world::World;
 const MAX_STEPS: u64 = 2048;
 const MAX_VISITS: u64 = 300_000;
 const MIN_STEPS: u64 = 16;
+
+/// How much of each end of a long pattern must come back, and within how many generations.
+const END_DEPTH: u64 = 1024;
+const LONGEST_END_PERIOD: u64 = 1024;
+pub const SHORTEST_WITH_ENDS: u64 = 8 * (END_DEPTH + 2 * LONGEST_END_PERIOD);
+
+/// Trial division stops here, after a second or so. That factors every number below 2^56.
+const MAX_TRIED_FACTOR: u64 = 1 << 28;
 
 /// From `first` on, every `period` generations the world is the same but for `drift`.
 #[derive(Clone, Debug)]
@@ -32,19 +42,66 @@ fn origin(world: &World) -> Point {
 }
 
 fn fingerprint(world: &World, task: &Task) -> Result<(u64, u64)> {
-    let origin = origin(world);
-    let (hash, nodes) = world.inspect(task, |editor, tree| editor.fingerprint(tree, &origin))?;
-    task.charge(nodes / 2);
-    Ok((hash, nodes as u64))
+    world.fingerprint(&origin(world), Axes::Both, task).map(|(hash, nodes)| (hash, nodes as u64))
 }
 
 /// How far `world` has moved after `generations`, if that is all that has changed.
-fn drift_after(world: &World, generations: u64, task: &Task) -> Result<Option<Point>> {
-    let later = world.after(generations, task)?;
-    let drift = origin(world).to(&origin(&later));
+pub fn drift_after(world: &World, generations: u64, task: &Task) -> Result<Option<Point>> {
+    drift_between(world, &world.after(generations, task)?, task)
+}
+
+fn drift_between(world: &World, later: &World, task: &Task) -> Result<Option<Point>> {
+    let drift = origin(world).to(&origin(later));
     Ok((later.population() == world.population()
-        && world.shifted(&drift, task)?.has_cells_of(&later, task)?)
+        && world.shifted(&drift, task)?.has_cells_of(later, task)?)
     .then_some(drift))
+}
+
+/// The period of the last of `history`, if it is one of the others again.
+pub fn period_within(history: &[World], task: &Task) -> Result<Option<u64>> {
+    let [earlier @ .., last] = history else { return Ok(None) };
+    let size = |world: &World| world.bounds().map(|bounds| (bounds.width.clone(), bounds.height.clone()));
+    for world in earlier.iter().rev().filter(|world| size(world) == size(last)) {
+        if let Some(drift) = drift_between(world, last, task)?
+            && let Ok(generations) = u64::try_from(last.generation() - world.generation())
+        {
+            return shortest_period(world, generations, &drift, task).map(Some);
+        }
+    }
+    Ok(None)
+}
+
+/// The first generation at which both ends of a long pattern have come back: a guess at its period, for a
+/// small part of what stepping all of it would cost.
+pub fn period_of_ends(world: &World, task: &Task) -> Result<Option<u64>> {
+    let Some(bounds) = world.bounds() else { return Ok(None) };
+    let is_tall = bounds.height > bounds.width;
+    let end = |world: &World, is_first: bool, depth: u64| {
+        let Some(Rect { mut x, mut y, mut width, mut height }) = world.bounds().cloned() else {
+            return Ok(world.clone());
+        };
+        let (start, length) = if is_tall { (&mut y, &mut height) } else { (&mut x, &mut width) };
+        if !is_first {
+            *start += BigInt::from(length.clone()) - depth;
+        }
+        *length = depth.into();
+        world.cropped(&Rect { x, y, width, height }, task)
+    };
+    // Neither the damage from the cut nor the end itself moves faster than light.
+    let depth = END_DEPTH + 2 * LONGEST_END_PERIOD;
+    let mut slabs = [end(world, true, depth)?, end(world, false, depth)?];
+    let tips = [end(world, true, END_DEPTH)?, end(world, false, END_DEPTH)?];
+    let mut second_age = 0;
+    for age in 1..=LONGEST_END_PERIOD {
+        slabs[0].advance(1u8, task)?;
+        if drift_between(&tips[0], &end(&slabs[0], true, END_DEPTH)?, task)?.is_some() {
+            slabs[1].advance(age - std::mem::replace(&mut second_age, age), task)?;
+            if drift_between(&tips[1], &end(&slabs[1], false, END_DEPTH)?, task)?.is_some() {
+                return Ok(Some(age));
+            }
+        }
+    }
+    Ok(None)
 }
 
 /// A period of `world`, if one shows within `span` generations: a power of 4, at least 256.
@@ -58,9 +115,9 @@ pub fn find_period(world: &World, span: u64, task: &Task) -> Result<Option<u64>>
             later = later.after(world.generation() + step * stride - later.generation(), task)?;
             let hash = fingerprint(&later, task)?.0;
             if let Some(earlier) = seen.get(&hash)
-                && drift_after(world, (step - earlier) * stride, task)?.is_some()
+                && let Some(drift) = drift_after(world, (step - earlier) * stride, task)?
             {
-                return shortest_period(world, (step - earlier) * stride, task).map(Some);
+                return shortest_period(world, (step - earlier) * stride, &drift, task).map(Some);
             }
             seen.entry(hash).or_insert(step);
         }
@@ -68,18 +125,26 @@ pub fn find_period(world: &World, span: u64, task: &Task) -> Result<Option<u64>>
     Ok(None)
 }
 
-/// The shortest period divides any other.
-fn shortest_period(world: &World, mut period: u64, task: &Task) -> Result<u64> {
-    let (mut rest, mut factor) = (period, 2);
+/// The shortest period of a world that moves by `drift` in `period` generations. It divides both.
+pub fn shortest_period(world: &World, period: u64, drift: &Point, task: &Task) -> Result<u64> {
+    let laps = u64::try_from(drift.x.gcd(&drift.y).gcd(&period.into())).unwrap_or(period);
+    least_divisor(period, laps, |shorter| Ok(drift_after(world, shorter, task)?.is_some()))
+}
+
+/// `period` divided by as large a factor of `laps` as leaves it a period.
+pub fn least_divisor(
+    mut period: u64,
+    laps: u64,
+    mut is_period: impl FnMut(u64) -> Result<bool>,
+) -> Result<u64> {
+    let (mut rest, mut factor) = (laps, 2);
     while rest > 1 {
-        factor = if factor * factor > rest { rest } else { factor };
-        if rest.is_multiple_of(factor) {
-            while period.is_multiple_of(factor) && drift_after(world, period / factor, task)?.is_some() {
-                period /= factor;
-            }
-            while rest.is_multiple_of(factor) {
-                rest /= factor;
-            }
+        factor = if factor > MAX_TRIED_FACTOR.min(rest / factor) { rest } else { factor };
+        let mut may_divide = true;
+        while rest.is_multiple_of(factor) {
+            rest /= factor;
+            may_divide = may_divide && is_period(period / factor)?;
+            period /= if may_divide { factor } else { 1 };
         }
         factor += 1;
     }
@@ -90,7 +155,7 @@ impl Cycle {
     /// The cycle that the last of `history` is in.
     pub fn trace(history: &[World], period: u64, task: &Task) -> Result<Self> {
         let first = first_where(history, |world| Ok(drift_after(world, period, task)?.is_some()), task)?;
-        Ok(Self { drift: drift_after(&first, period, task)?.unwrap_or_default(), first, period })
+        Ok(Self { drift: origin(&first).to(&origin(&first.after(period, task)?)), first, period })
     }
 }
 

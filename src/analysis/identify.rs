@@ -1,27 +1,26 @@
-//! What a world is, or turns into: a still life, an oscillator, a spaceship, a gun or a puffer.
+//! What a world is, or turns into: a still life, an oscillator, a spaceship, a gun, a puffer, or several.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+use std::rc::Rc;
 
 use ahash::AHashMap;
-use num_bigint::BigUint;
+use num_bigint::{BigInt, BigUint};
 use num_integer::Integer;
-use num_traits::ToPrimitive;
 
-use super::ash::common_period;
-use super::cells::{self, Cell, Span, scaled};
-use super::cycle::{Cycle, first_where};
-use super::emitter::Growth;
-use super::objects::{Object, Tally, code_of};
-use super::part::{Part, PeriodCache};
+use super::cells::{self, Cell};
+use super::cycle::{Cycle, drift_after, shortest_period};
+use super::details::Details;
+use super::effort::{Effort, unless_spent};
+use super::growth::{Growth, Source};
+use super::objects::{Object, name_of, with_objects};
+use super::part::{Part, PeriodCache, Shape};
 use super::stabilisation::{Proof, StabilisationSearch};
-use super::{Effort, unless_spent};
-use crate::error::Result;
+use crate::error::{Result, invalid};
 use crate::geometry::Point;
-use crate::rule::{LatticeSymmetry, Rule, Topology};
+use crate::rule::Topology;
 use crate::task::Task;
 use crate::world::World;
-
-/// Heat and the like are worked out up to this period, and this many cells in all phases.
-const MAX_DETAILED_PERIOD: u64 = 10_000;
-const MAX_DETAILED_CELLS: usize = 2_000_000;
 
 /// A kind of pattern that repeats.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -35,8 +34,10 @@ pub enum Kind {
     Spaceship,
     /// It stays, and sends out ships.
     Gun,
-    /// It travels, and leaves something behind.
+    /// It travels, and leaves something behind. Rakes and wickstretchers are puffers.
     Puffer,
+    /// Several things that never meet, and go different ways.
+    Collection,
 }
 
 impl Kind {
@@ -48,6 +49,7 @@ impl Kind {
             Self::Spaceship => "spaceship",
             Self::Gun => "gun",
             Self::Puffer => "puffer",
+            Self::Collection => "collection",
         }
     }
 }
@@ -64,34 +66,32 @@ impl Kind {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Identity {
-    /// What it is.
+    /// What it is. Of several guns or puffers, this and what follows are about one.
     pub kind: Kind,
+    /// Its common name, if it has one.
+    pub name: Option<&'static str>,
     /// The first generation at which it is that.
     pub from_generation: BigUint,
-    /// In generations.
-    pub period: u64,
+    /// In generations. `None` for a collection.
+    pub period: Option<BigUint>,
     /// How far it moves right and down in each period.
-    pub drift: (i64, i64),
-    /// `None` for a gun or a puffer, or if it has too many phases or cells.
+    pub drift: Point,
+    /// `None` for a gun, a puffer or a collection, or if it has too many phases or cells.
     pub details: Option<Details>,
-    /// What a gun or puffer leaves in each period.
+    /// What a gun or puffer leaves in each period. It is empty if that never comes loose, as a wick does not.
     pub output: Vec<Object>,
-    /// How many guns or puffers there are. The rest of this is about the first.
-    pub emitters: usize,
+    /// What it is made of, if that is more than one thing. Of a world that grows, the guns and puffers.
+    pub parts: Vec<Constituent>,
 }
 
-/// What is worked out from every phase of a pattern that repeats.
+/// Some like things within a world.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
-pub struct Details {
-    /// Births and deaths in an average generation.
-    pub heat: f64,
-    /// Of the cells that are ever alive, the part that are not always.
-    pub volatility: f64,
-    /// The generations until the shape comes back, perhaps turned or mirrored.
-    pub modulus: u64,
-    /// `None` on a bounded grid, or if it is too large to code.
-    pub apgcode: Option<String>,
+pub struct Constituent {
+    /// What each is.
+    pub identity: Identity,
+    /// How many there are.
+    pub count: u64,
 }
 
 /// Why a world has no [`Identity`].
@@ -100,115 +100,174 @@ pub struct Details {
 pub enum Unidentified {
     /// No cell is alive from this generation.
     Dies(BigUint),
-    /// It settles into parts that go different ways.
-    Scatters,
     /// It was not seen to repeat by this generation.
     NotBy(BigUint),
+    /// It behaved like something for as long as it was followed, but that is not proved.
+    #[non_exhaustive]
+    Likely {
+        /// What it seems to be.
+        identity: Box<Identity>,
+        /// The last generation at which that was checked.
+        checked_to: BigUint,
+    },
 }
 
 impl Identity {
-    /// It looks `limit` generations ahead, or without one does a few seconds' work.
+    /// It looks `limit` generations ahead, or without one does some seconds' work.
     pub fn of(
         world: &World,
         limit: Option<u64>,
         task: &Task,
     ) -> Result<std::result::Result<Self, Unidentified>> {
-        let effort = Effort::usual_or(limit);
         let world = &as_free_ship(world, task)?.unwrap_or_else(|| world.clone());
-        let (mut search, periods) =
-            (StabilisationSearch::new(world, task)?, &mut PeriodCache::new(world.rule()));
-        let proof = effort.spend(task, |task| search.pursue(effort.generations(), periods, task))?;
+        let mut search = StabilisationSearch::new(world, Effort::usual_or(limit), task)?;
+        let proof = search.pursue(&mut PeriodCache::new(world, task))?;
         let not_yet = || Unidentified::NotBy(search.last().generation().clone());
         let conclude = || -> Result<_> {
-            Ok(match proof.unwrap_or(Proof::Unknown) {
+            Ok(match &proof {
                 Proof::Dead => Err(Unidentified::Dies(search.first_empty(task)?.generation().clone())),
-                Proof::Ash(parts) => match whole_period(&parts) {
-                    Some(period) => Ok(Self::periodic(&search.cycle(period, task)?, task)?),
-                    None => Err(Unidentified::Scatters),
-                },
-                Proof::Periodic(period) => Ok(Self::periodic(&search.cycle(period, task)?, task)?),
-                Proof::Grows(growth) => Ok(Self::emitting(&search, &growth, task)?),
-                Proof::Unknown => Err(not_yet()),
+                Proof::Ash(parts) => Ok(Self::of_ash(&search, parts, task)?),
+                Proof::Periodic(period) => Ok(Self::periodic(&search.cycle(*period, task)?, task)?),
+                Proof::Grows(growth) => {
+                    Self::growing(growth, &search.first_regular(growth, task)?).ok_or_else(not_yet)
+                }
+                Proof::Unknown => Err(match &search.likely {
+                    Some((growth, checked_to)) => Self::growing(growth, &search.first_regular(growth, task)?)
+                        .map_or_else(not_yet, |identity| Unidentified::Likely {
+                            identity: Box::new(identity),
+                            checked_to: checked_to.clone(),
+                        }),
+                    None => not_yet(),
+                }),
             })
         };
         Ok(unless_spent(conclude())?.unwrap_or_else(|| Err(not_yet())))
     }
 
-    fn periodic(cycle: &Cycle, task: &Task) -> Result<Self> {
-        let drift = (cycle.drift.x.to_i64().unwrap_or(0), cycle.drift.y.to_i64().unwrap_or(0));
-        let kind = match (drift, cycle.period) {
-            ((0, 0), 1) => Kind::StillLife,
-            ((0, 0), _) => Kind::Oscillator,
-            _ => Kind::Spaceship,
+    /// Tests the claim that `world` comes back whole after `period` generations, by one step of that length.
+    /// If it does, further steps find out whether a factor of `period` would do. `None` if the claim is false.
+    ///
+    /// ```
+    /// use lifeleap::{Identity, Task, World};
+    ///
+    /// let (pulsar, task) = (World::named("pulsar")?, Task::new());
+    /// assert_eq!(Identity::with_period(&pulsar, 30, &task)?.unwrap().period, Some(3u8.into()));
+    /// assert!(Identity::with_period(&pulsar, 4, &task)?.is_none());
+    /// # Ok::<(), lifeleap::Error>(())
+    /// ```
+    pub fn with_period(world: &World, period: u64, task: &Task) -> Result<Option<Self>> {
+        if period == 0 {
+            return Err(invalid!("a period is at least 1"));
+        }
+        let world = &as_free_ship(world, task)?.unwrap_or_else(|| world.clone());
+        let Some(drift) = drift_after(world, period, task)?.filter(|_| !world.is_empty()) else {
+            return Ok(None);
         };
-        let details = phases(cycle, task)?.map(|phases| Details::of(&phases, &cycle.first));
+        let shortest = shortest_period(world, period, &drift, task)?;
+        let drift = Point::new(drift.x / (period / shortest), drift.y / (period / shortest));
+        Self::periodic(&Cycle { first: world.clone(), period: shortest, drift }, task).map(Some)
+    }
+
+    fn new(period: BigUint, drift: Point, details: Option<Details>, first: &World) -> Self {
+        let kind = match drift == Point::default() {
+            true if period == 1u8.into() => Kind::StillLife,
+            true => Kind::Oscillator,
+            false => Kind::Spaceship,
+        };
+        let name = details.as_ref().and_then(|details| name_of(details.apgcode.as_ref()?, first.rule()));
+        let (from_generation, (output, parts)) = (first.generation().clone(), Default::default());
+        Self { kind, name, from_generation, period: Some(period), drift, details, output, parts }
+    }
+
+    fn periodic(Cycle { first, period, drift }: &Cycle, task: &Task) -> Result<Self> {
+        Ok(Self::new((*period).into(), drift.clone(), Details::of_world(first, *period, task)?, first))
+    }
+
+    fn of_ash(search: &StabilisationSearch, parts: &[Part], task: &Task) -> Result<Self> {
+        let (first, velocity) = (search.first_ash(parts, task)?, parts[0].velocity());
+        let period =
+            parts.iter().fold(BigUint::from(1u8), |period, part| period.lcm(&part.shape.phases.len().into()));
+        let whole = if parts.iter().all(|part| part.velocity().seen_from(velocity) == (0, 0)) {
+            let laps = BigInt::from(&period / velocity.period.unsigned_abs());
+            let details =
+                u64::try_from(&period).map_or(Ok(None), |period| Details::of_world(&first, period, task))?;
+            Self::new(period, Point::new(&laps * velocity.drift.0, &laps * velocity.drift.1), details, &first)
+        } else {
+            Self { kind: Kind::Collection, period: None, ..Self::new(period, Point::default(), None, &first) }
+        };
+        let parts = constituents(parts, &first, task)?;
         Ok(Self {
-            kind,
-            from_generation: cycle.first.generation().clone(),
-            period: cycle.period,
-            drift,
-            details,
-            output: Vec::new(),
-            emitters: 0,
+            parts: if matches!(parts[..], [Constituent { count: 1, .. }]) { Vec::new() } else { parts },
+            ..whole
         })
     }
 
-    fn emitting(search: &StabilisationSearch, growth: &Growth, task: &Task) -> Result<Self> {
-        // Of several, the one that goes furthest right, and then down.
-        let emitter = growth
-            .emitters
-            .iter()
-            .max_by_key(|emitter| emitter.velocity.drift)
-            .unwrap_or(&growth.emitters[0]);
-        let (cells, period) = growth.full_rate();
-        let is_even = growth.gains_evenly();
-        let gains_evenly = |world: &World| -> Result<bool> {
-            let later = world.after(period.clone(), task)?;
-            let mut worlds = [world.clone(), later.clone(), later.after(period.clone(), task)?];
-            for _ in 0..8 {
-                let [first, second, third] = worlds.each_ref().map(World::population);
-                let fits = if is_even {
-                    *second == first + &cells
-                } else {
-                    first < second && first + third == second * 2u8
-                };
-                if !fits {
-                    return Ok(false);
-                }
-                worlds.iter_mut().try_for_each(|world| world.advance(1u8, task))?;
+    fn growing(growth: &Growth, first: &World) -> Option<Self> {
+        let parts = Self::sources(growth, first);
+        let chief = parts.first()?.identity.clone();
+        Some(Self { parts: if growth.sources.len() > 1 { parts } else { Vec::new() }, ..chief })
+    }
+
+    /// The guns and puffers of `growth`, like ones together, in its order.
+    pub(super) fn sources(growth: &Growth, first: &World) -> Vec<Constituent> {
+        let mut kinds: Vec<(&Source, u64)> = Vec::new();
+        for source in &growth.sources {
+            match kinds.iter_mut().find(|(kind, _)| *kind == source) {
+                Some((_, count)) => *count += 1,
+                None => kinds.push((source, 1)),
             }
-            Ok(true)
+        }
+        let constituent = |(Source { name, period, drift, output }, count): (&Source, u64)| {
+            let kind = if *drift == (0, 0) { Kind::Gun } else { Kind::Puffer };
+            let rest = Self::new(period.unsigned_abs().into(), Point::new(drift.0, drift.1), None, first);
+            Constituent { identity: Self { kind, name: *name, output: output.clone(), ..rest }, count }
         };
-        let (rule, velocity) = (search.last().rule(), emitter.own_velocity());
-        let mut output = Tally::of(&emitter.output, rule).objects(rule);
-        output
-            .iter_mut()
-            .for_each(|object| object.count = object.count.div_ceil(emitter.laps.unsigned_abs()));
-        Ok(Self {
-            kind: if velocity.drift == (0, 0) { Kind::Gun } else { Kind::Puffer },
-            from_generation: first_where(&search.history, gains_evenly, task)?.generation().clone(),
-            period: velocity.period.unsigned_abs(),
-            drift: velocity.drift,
-            details: None,
-            output,
-            emitters: growth.emitters.len(),
-        })
+        kinds.into_iter().map(constituent).collect()
     }
 
     /// Such as `c/4 diagonal`, `2c/7 orthogonal` or `(2,1)c/6`, if it moves.
     pub fn speed(&self) -> Option<String> {
-        let (x, y) = (self.drift.0.unsigned_abs(), self.drift.1.unsigned_abs());
-        let common = x.gcd(&y).gcd(&self.period);
-        let (far, near, period) = (x.max(y) / common, x.min(y) / common, self.period / common);
-        let per = if period == 1 { "c".to_owned() } else { format!("c/{period}") };
-        let cells = if far == 1 { String::new() } else { far.to_string() };
-        match near {
-            _ if far == 0 => None,
-            0 => Some(format!("{cells}{per} orthogonal")),
+        let (x, y, period) = (self.drift.x.magnitude(), self.drift.y.magnitude(), self.period.as_ref()?);
+        let common = x.gcd(y).gcd(period);
+        let [far, near, period] = [x.max(y), x.min(y), period].map(|number| (number / &common).to_string());
+        let per = if period == "1" { "c".to_owned() } else { format!("c/{period}") };
+        let cells = if far == "1" { "" } else { &far };
+        match near.as_str() {
+            _ if far == "0" => None,
+            "0" => Some(format!("{cells}{per} orthogonal")),
             _ if near == far => Some(format!("{cells}{per} diagonal")),
             _ => Some(format!("({far},{near}){per}")),
         }
     }
+}
+
+/// The objects of `parts`, by kind and heading, most common first.
+fn constituents(parts: &[Part], first: &World, task: &Task) -> Result<Vec<Constituent>> {
+    let (mut shapes, mut places): (Vec<(&Shape, u64)>, AHashMap<_, usize>) = Default::default();
+    for part in parts {
+        let place = *places.entry(Rc::as_ptr(&part.shape)).or_insert(shapes.len());
+        shapes.resize(shapes.len().max(place + 1), (&part.shape, 0));
+        shapes[place].1 += 1;
+    }
+    // Objects that are too large for an apgcode are the same only if their cells are.
+    let mut kinds: BTreeMap<(std::result::Result<String, Vec<Cell>>, Cell), Constituent> = BTreeMap::new();
+    for (shape, count) in shapes {
+        task.check()?;
+        let describe = |object: &Shape| {
+            let details = Details::of_shape(object, first);
+            let key = (details.apgcode.clone().ok_or_else(|| object.phases[0].clone()), object.drift);
+            let drift = Point::new(object.drift.0, object.drift.1);
+            (key, Identity::new(object.phases.len().into(), drift, Some(details), first))
+        };
+        for (key, identity) in with_objects(shape, first.rule(), describe) {
+            kinds.entry(key).or_insert(Constituent { identity, count: 0 }).count += count;
+        }
+    }
+    let mut kinds: Vec<Constituent> = kinds.into_values().collect();
+    kinds.sort_by_key(|Constituent { identity, count }| {
+        (Reverse(*count), identity.name.is_none(), identity.name, identity.period.clone())
+    });
+    Ok(kinds)
 }
 
 /// If `world` is a torus that holds a spaceship and much room, the same ship on the plane.
@@ -226,67 +285,8 @@ fn as_free_ship(world: &World, task: &Task) -> Result<Option<World>> {
     else {
         return Ok(None);
     };
-    let part = PeriodCache::new(world.rule()).part(&cells, 256, task)?;
+    let part = PeriodCache::new(world, task).part(&cells, 256, task)?;
     Ok(part
         .filter(|part| part.moves() && part.envelope().longer_side() + cells::REACH <= grid.shorter_side())
         .map(|_| free))
-}
-
-/// The period of parts that all travel together.
-fn whole_period(parts: &[Part]) -> Option<u64> {
-    let together = parts.iter().all(|part| part.velocity().seen_from(parts[0].velocity()) == (0, 0));
-    common_period(parts).filter(|_| together).map(i64::unsigned_abs)
-}
-
-/// Every phase, and the first again, unless that is too much.
-fn phases(cycle: &Cycle, task: &Task) -> Result<Option<Vec<Vec<Cell>>>> {
-    let limit =
-        MAX_DETAILED_CELLS.min(super::stabilisation::cell_limit(&cycle.first)) / cycle.period as usize;
-    let (mut world, mut phases) = (cycle.first.clone(), Vec::new());
-    for _ in 0..=cycle.period {
-        let Some(cells) = cells::list(&world, limit, task)?.filter(|_| cycle.period <= MAX_DETAILED_PERIOD)
-        else {
-            return Ok(None);
-        };
-        phases.push(cells);
-        world = world.after(1u8, task)?;
-    }
-    Ok(Some(phases))
-}
-
-impl Details {
-    fn of(phases: &[Vec<Cell>], world: &World) -> Self {
-        let (rule, period) = (world.rule(), phases.len() - 1);
-        let missing =
-            |from: &[Cell], to: &[Cell]| from.iter().filter(|cell| to.binary_search(cell).is_err()).count();
-        let changes: usize =
-            phases.array_windows().map(|[now, next]| missing(now, next) + missing(next, now)).sum();
-        let moves = phases[0] != phases[period];
-        let mut lifetimes: AHashMap<Cell, usize> = AHashMap::new();
-        phases[..period].iter().flatten().for_each(|&cell| *lifetimes.entry(cell).or_default() += 1);
-        let stator = lifetimes.values().filter(|&&lifetime| lifetime == period && !moves).count();
-        let images = images(&phases[0], rule);
-        let is_image = |&time: &usize| images.contains(&cornered(phases[time].iter().copied()));
-        Self {
-            heat: changes as f64 / period as f64,
-            volatility: 1.0 - stator as f64 / lifetimes.len() as f64,
-            modulus: (1..period).filter(|time| period.is_multiple_of(*time)).find(is_image).unwrap_or(period)
-                as u64,
-            apgcode: world
-                .grid()
-                .is_none()
-                .then(|| code_of(&phases[..period], moves, rule))
-                .filter(|code| code.starts_with('x')),
-        }
-    }
-}
-
-fn cornered(cells: impl Iterator<Item = Cell>) -> Vec<Cell> {
-    let cells = cells::sorted(cells);
-    cells::shifted(&cells, scaled(Span::of(&cells).min, -1)).collect()
-}
-
-fn images(cells: &[Cell], rule: &Rule) -> Vec<Vec<Cell>> {
-    let image = |symmetry: &LatticeSymmetry| cornered(cells.iter().map(|&cell| symmetry.apply(cell)));
-    rule.symmetries().iter().map(image).collect()
 }

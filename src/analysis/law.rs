@@ -3,114 +3,142 @@
 use num_bigint::BigUint;
 use num_traits::ToPrimitive;
 
-use super::Effort;
+use super::effort::{Effort, unless_spent};
+use super::fit::{self, Form, Sample};
+use super::growth::Rate;
 use super::part::PeriodCache;
+use super::sawtooth;
 use super::stabilisation::{Proof, StabilisationSearch};
 use crate::error::Result;
+use crate::number::ratio;
 use crate::task::Task;
 use crate::world::World;
-
-/// A fit looks this far, and at this many of its last samples.
-const FITTING_HORIZON: u64 = 1 << 40;
-const FITTED_SAMPLES: usize = 7;
-
-/// A power law fits if population over t^n varies by less than this factor.
-const TOLERANCE: f64 = 1.1;
 
 /// Nothing is said of a world that was followed for less than this.
 const SHORTEST_FIT: u64 = 1024;
 
+/// Many patterns look regular at powers of two. So this many more samples are taken, each at an uneven
+/// number of 4,096ths of the way from one look to the next.
+const UNEVEN_SAMPLES: usize = 12;
+const UNEVEN_PART: u64 = 0b1001_1110_1011;
+
+/// They may take this much work, and half that of the looks.
+const SAMPLING_WORK: u64 = 500_000;
+
 /// The law that a population follows.
-#[derive(Clone, Debug, PartialEq)]
+///
+/// ```
+/// use lifeleap::{Form, Law, Task, World};
+///
+/// let law = Law::of(&World::named("spacefiller")?, None, &Task::new())?;
+/// assert_eq!((law.form, law.is_proved), (Some(Form::Quadratic), false));
+/// # Ok::<(), lifeleap::Error>(())
+/// ```
+#[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
-pub enum Law {
-    /// It never passes some number. This is proved.
-    ProvedBounded,
-    /// It gains so many cells in every period. This is proved.
-    #[non_exhaustive]
-    ProvedLinear {
-        /// The gain.
-        cells: BigUint,
-        /// In generations.
-        period: BigUint,
-        /// Whether `cells` is only the mean gain.
-        on_average: bool,
-    },
-    /// A guess from samples: the population is about `factor` × t^`power`.
-    #[non_exhaustive]
-    Fitted {
-        /// 0, 1 or 2.
-        power: i32,
-        /// At the last sample.
-        factor: f64,
-    },
-    /// No such law fits.
-    #[non_exhaustive]
-    Other {
-        /// Over the last samples the population went roughly as t to this power, if it only rose.
-        power: Option<f64>,
-    },
-    /// The world was not followed far enough to say.
-    Unknown,
+pub struct Law {
+    /// Its leading term. `None` if no law fits, or the world was not followed far enough to say.
+    pub form: Option<Form>,
+    /// What that term is multiplied by. A sawtooth has none.
+    pub coefficient: Option<f64>,
+    /// Whether it is proved. If not, it is a guess from samples.
+    pub is_proved: bool,
+    /// The exact gain, if growth is linear and was seen to repeat.
+    pub rate: Option<Rate>,
+    /// The least and greatest coefficient of late, if it keeps swinging between them.
+    pub swing: Option<(f64, f64)>,
+    /// The lowest population that a sawtooth was seen to return to.
+    pub floor: Option<BigUint>,
+    /// If no law fits and the population only rose, the power of t that it has lately come nearest to.
+    pub exponent: Option<f64>,
+    /// For how long the world was followed.
+    pub generations: u64,
+    /// Whether that was long enough to say anything.
+    pub is_known: bool,
 }
 
 impl Law {
-    /// The law, and the generations for which the world was followed: up to `limit`, or without one for a
-    /// few seconds' work.
-    pub fn of(world: &World, limit: Option<u64>, task: &Task) -> Result<(Self, u64)> {
-        let effort = Effort::usual_or(limit);
+    /// It looks `limit` generations ahead, or without one does some seconds' work.
+    pub fn of(world: &World, limit: Option<u64>, task: &Task) -> Result<Self> {
+        let bounded = |world: &World, generations: u64| Self {
+            form: Some(Form::Constant),
+            coefficient: world.population().to_f64(),
+            is_proved: true,
+            is_known: true,
+            ..Self::unknown(generations)
+        };
         if world.grid().is_some_and(|grid| grid.width > 0 && grid.height > 0) {
-            return Ok((Self::ProvedBounded, 0));
+            return Ok(bounded(world, 0));
         }
-        let (mut search, periods) =
-            (StabilisationSearch::new(world, task)?, &mut PeriodCache::new(world.rule()));
-        let proof = effort
-            .spend(task, |task| search.pursue(effort.generations().min(FITTING_HORIZON), periods, task))?;
-        let age = search.age_of(search.last());
-        match proof.unwrap_or(Proof::Unknown) {
-            Proof::Dead | Proof::Ash(_) | Proof::Periodic(_) => return Ok((Self::ProvedBounded, age)),
+        let mut search = StabilisationSearch::new(world, Effort::usual_or(limit), task)?;
+        let (proof, age) = (search.pursue(&mut PeriodCache::new(world, task))?, search.age_of(search.last()));
+        Ok(match proof {
+            Proof::Dead | Proof::Ash(_) | Proof::Periodic(_) => bounded(search.last(), age),
             Proof::Grows(growth) => {
-                let (cells, period) = growth.rate();
-                return Ok((Self::ProvedLinear { cells, period, on_average: growth.output_pulses() }, age));
+                Self { is_proved: true, ..Self::linear(&growth.rate, search.age_of(&growth.world)) }
             }
-            Proof::Unknown if task.is_cancelled() => return Ok((Self::Unknown, age)),
-            Proof::Unknown => drop(search),
+            Proof::Unknown => unless_spent(Self::observed(&mut search, task))?.unwrap_or(Self::unknown(age)),
+        })
+    }
+
+    /// Whether no law fits, but the population has lately risen at least as fast as the square root of time.
+    pub(crate) fn rises(&self) -> bool {
+        self.exponent.is_some_and(|exponent| exponent >= 0.5)
+    }
+
+    pub(super) fn unknown(generations: u64) -> Self {
+        Self { generations, ..Self::default() }
+    }
+
+    fn linear(rate: &Rate, generations: u64) -> Self {
+        let (whole, part) = (&rate.cells / &rate.period, ratio(&(&rate.cells % &rate.period), &rate.period));
+        let (coefficient, rate) = (whole.to_f64().map(|whole| whole + part), Some(rate.clone()));
+        Self { form: Some(Form::Linear), coefficient, rate, is_known: true, ..Self::unknown(generations) }
+    }
+
+    /// What a search saw that proved nothing.
+    pub(super) fn observed(search: &mut StabilisationSearch, task: &Task) -> Result<Self> {
+        task.check()?;
+        let age = search.age_of(search.last());
+        if let Some((growth, checked_to)) = &search.likely {
+            return Ok(Self::linear(
+                &growth.rate,
+                (checked_to - search.history[0].generation()).to_u64().unwrap_or(age),
+            ));
         }
-        // Uneven times, since many patterns look regular at powers of two.
-        let (mut samples, mut later, mut time) = (Vec::new(), world.clone(), 0);
-        let horizon = effort.generations().min(FITTING_HORIZON);
-        effort.halved().spend(task, |task| {
-            while time < horizon {
-                let stride = ((time / 32 * 19).max(37)).min(horizon - time);
-                later = later.after(stride, task)?;
-                time += stride;
-                samples.push((time as f64, later.population().to_f64().unwrap_or(f64::MAX)));
+        if age < SHORTEST_FIT {
+            return Ok(Self::unknown(age));
+        }
+        let (samples, known) = (Self::samples(search, task)?, Self { is_known: true, ..Self::unknown(age) });
+        let (work, history) = (search.accounts.spare(), &search.history);
+        if let Some(floor) = search.accounts.attempt(work, |task| sawtooth::floor(history, &samples, task))? {
+            return Ok(Self { form: Some(Form::Sawtooth), floor: Some(floor), ..known });
+        }
+        Ok(match fit::fit(&samples) {
+            Some(fit) => {
+                Self { form: Some(fit.form), coefficient: Some(fit.coefficient), swing: fit.swing, ..known }
+            }
+            None => Self { exponent: fit::exponent(&samples), ..known },
+        })
+    }
+
+    fn samples(search: &StabilisationSearch, task: &Task) -> Result<Vec<Sample>> {
+        let mut samples: Vec<Sample> =
+            search.samples[1..].iter().map(|&(age, population)| (age as f64, population)).collect();
+        Effort::Work(SAMPLING_WORK + search.accounts.stepped() / 2).spend(&task.part(), |task| {
+            for [world, next] in
+                search.history[search.history.len().saturating_sub(UNEVEN_SAMPLES + 1)..].array_windows()
+            {
+                let gap = search.age_of(next) - search.age_of(world);
+                let later = world
+                    .after(((u128::from(gap) * u128::from(UNEVEN_PART)) >> 12).max(1), task)?
+                    .measured(task)?;
+                samples.push((search.age_of(&later) as f64, later.population().to_f64().unwrap_or(f64::MAX)));
             }
             Ok(())
         })?;
-        Ok((
-            if time < SHORTEST_FIT {
-                Self::Unknown
-            } else {
-                fit(&samples[samples.len().saturating_sub(FITTED_SAMPLES)..])
-            },
-            time,
-        ))
-    }
-}
-
-fn fit(samples: &[(f64, f64)]) -> Law {
-    let (first, last) = (samples[0], samples[samples.len() - 1]);
-    let fits = |&power: &i32| {
-        let factors = || samples.iter().map(|(time, population)| population / time.powi(power));
-        factors().fold(0.0, f64::max) <= TOLERANCE * factors().fold(f64::MAX, f64::min)
-    };
-    match (0..=2).find(fits) {
-        Some(power) => Law::Fitted { power, factor: last.1 / last.0.powi(power) },
-        None => Law::Other {
-            power: samples
-                .is_sorted_by_key(|sample| sample.1)
-                .then(|| (last.1.max(1.0) / first.1.max(1.0)).ln() / (last.0 / first.0).ln()),
-        },
+        samples.sort_by(|a, b| a.0.total_cmp(&b.0));
+        samples.dedup_by_key(|sample| sample.0);
+        task.check().map(|()| samples)
     }
 }

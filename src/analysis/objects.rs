@@ -4,29 +4,42 @@
 //! evolve alone as they do together. Everything else is separate: a bi-block is two blocks.
 
 use std::collections::BTreeMap;
-use std::rc::Rc;
 
 use ahash::AHashMap;
 
 use super::cells::{self, Cell, Span, UnionFind, around, minus, plus};
-use super::part::{Part, Shape};
+use super::part::{CELLS_IN_ALL_PHASES, Part, Shape};
 use crate::format::apgcode;
 use crate::rule::Rule;
 
 /// The longest side of an object that gets an apgcode.
 pub const MAX_CODED_SIDE: i64 = 1000;
 
+/// The most cells in all its phases.
+pub const MAX_CODED_CELLS: usize = 2_000_000;
+
 const NAMES: &str = include_str!("names.tsv");
 
-pub fn name_of(apgcode: &str) -> Option<&'static str> {
-    NAMES.lines().find_map(|line| line.strip_prefix(apgcode)?.strip_prefix('\t'))
+/// The objects that only HighLife has. It shares the others with Life, wherever their codes agree.
+const HIGHLIFE_NAMES: &str = include_str!("highlife_names.tsv");
+
+pub fn name_of(apgcode: &str, rule: &Rule) -> Option<&'static str> {
+    let tables: &[&str] = match rule.to_string().as_str() {
+        "B3/S23" => &[NAMES],
+        "B36/S23" => &[HIGHLIFE_NAMES, NAMES],
+        _ => &[],
+    };
+    tables
+        .iter()
+        .flat_map(|table| table.lines())
+        .find_map(|line| line.strip_prefix(apgcode)?.strip_prefix('\t'))
 }
 
 /// A kind of object, and how many there are.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Object {
-    /// Its common name, if the rule is Life and it has one.
+    /// Its common name, if the rule is Life or HighLife and it has one.
     pub name: Option<&'static str>,
     /// Its canonical apgcode, such as `xs4_33`. One too large to code is like `ov_q158`.
     pub apgcode: String,
@@ -48,7 +61,9 @@ impl Tally {
     pub fn of<'a>(parts: impl IntoIterator<Item = &'a Part>, rule: &Rule) -> Self {
         let mut tally = Self::default();
         for shape in parts.into_iter().map(|part| &part.shape) {
-            shape.objects.get_or_init(|| split(shape, rule)).iter().for_each(|code| tally.add(code, 1));
+            let code = |piece: &Shape| code_of(&piece.phases, piece.drift != (0, 0), rule).into();
+            let codes = shape.objects.get_or_init(|| with_objects(shape, rule, code));
+            codes.iter().for_each(|code| tally.add(code, 1));
         }
         tally
     }
@@ -66,9 +81,8 @@ impl Tally {
 
     /// Most common first.
     pub fn objects(&self, rule: &Rule) -> Vec<Object> {
-        let is_life = rule.is_life();
         let object = |(apgcode, &count): (&String, &u64)| Object {
-            name: name_of(apgcode).filter(|_| is_life),
+            name: name_of(apgcode, rule),
             apgcode: apgcode.clone(),
             count,
         };
@@ -81,7 +95,7 @@ impl Tally {
 /// The apgcode of a pattern with these phases.
 pub fn code_of(phases: &[Vec<Cell>], moves: bool, rule: &Rule) -> String {
     let prefix = prefix(phases.len(), phases[0].len(), moves);
-    if phases.iter().any(|cells| Span::of(cells).longer_side() > MAX_CODED_SIDE) {
+    if is_huge(phases) || phases.iter().any(|cells| Span::of(cells).longer_side() > MAX_CODED_SIDE) {
         return format!("ov_{prefix}");
     }
     format!("x{prefix}_{}", apgcode::canonical_body(phases, rule.symmetries()))
@@ -96,7 +110,19 @@ pub fn prefix<T: std::fmt::Display>(period: T, population: T, moves: bool) -> St
     }
 }
 
-fn split(shape: &Shape, rule: &Rule) -> Vec<Rc<str>> {
+fn is_huge(phases: &[Vec<Cell>]) -> bool {
+    phases.iter().map(Vec::len).sum::<usize>() > MAX_CODED_CELLS
+}
+
+/// What `each` makes of each object of a shape. A shape of very many cells counts as one.
+pub fn with_objects<T>(shape: &Shape, rule: &Rule, each: impl Fn(&Shape) -> T) -> Vec<T> {
+    if shape.phases.iter().map(Vec::len).sum::<usize>() > CELLS_IN_ALL_PHASES.0 {
+        return vec![each(shape)];
+    }
+    split(shape, rule).iter().map(each).collect()
+}
+
+fn split(shape: &Shape, rule: &Rule) -> Vec<Shape> {
     let period = shape.phases.len();
     // Every cell of every phase, and then the first phase again where it comes back.
     let events: Vec<(usize, Cell)> =
@@ -131,19 +157,20 @@ fn split(shape: &Shape, rule: &Rule) -> Vec<Rc<str>> {
     {
     }
 
-    let code = |events: Vec<(usize, Cell)>| {
+    let object = |events: Vec<(usize, Cell)>| {
         let mut phases = vec![cells::sorted(events.iter().filter(|event| event.0 == 0).map(|event| event.1))];
         loop {
             let next = cells::step(&phases[phases.len() - 1], rule);
             if phases.len() == period
                 || next.iter().copied().eq(cells::shifted(&phases[0], minus(next[0], phases[0][0])))
             {
-                return code_of(&phases, next != phases[0], rule).into();
+                let drift = minus(next[0], phases[0][0]);
+                return Shape::new(phases, drift);
             }
             phases.push(next);
         }
     };
-    groups.gather(events.iter().copied()).into_iter().map(code).collect()
+    groups.gather(events.iter().copied()).into_iter().map(object).collect()
 }
 
 /// `neighbours` are the live cells around one that will be dead. True if any groups had to be joined.

@@ -10,9 +10,12 @@ use super::cells::{self, Cell, Span, minus, plus, scaled, shifted};
 use crate::error::Result;
 use crate::rule::Rule;
 use crate::task::Task;
+use crate::world::World;
 
-/// The most cells, over all its phases, in one part.
-const MAX_CELLS_IN_ALL_PHASES: usize = 400_000;
+/// The most cells, over all its phases, in one part: at least the first, and up to the second if the memory
+/// limit has so many bytes for each.
+pub const CELLS_IN_ALL_PHASES: (usize, usize) = (400_000, 8_000_000);
+const BYTES_PER_PHASE_CELL: usize = 512;
 
 /// The shapes that a cache remembers, in cells, before it starts afresh.
 const MAX_REMEMBERED_CELLS: usize = 50_000;
@@ -34,7 +37,7 @@ pub struct Shape {
 }
 
 impl Shape {
-    fn new(phases: Vec<Vec<Cell>>, drift: Cell) -> Self {
+    pub fn new(phases: Vec<Vec<Cell>>, drift: Cell) -> Self {
         let period = phases.len() as i64;
         let spans = (0..).zip(&phases).map(|(phase, cells): (i64, _)| {
             let (span, (x, y)) = (Span::of(cells), scaled(drift, -phase));
@@ -59,6 +62,11 @@ pub struct Velocity {
 }
 
 impl Velocity {
+    /// In one period, along the axis on which it moves further.
+    pub fn distance(self) -> i64 {
+        self.drift.0.abs().max(self.drift.1.abs())
+    }
+
     /// The direction in which `self` moves as seen from `other`; (0, 0) if they keep pace.
     pub fn seen_from(self, other: Self) -> Cell {
         minus(scaled(self.drift, other.period), scaled(other.drift, self.period))
@@ -102,11 +110,18 @@ pub struct PeriodCache {
     /// For each pattern: its shape, and the work that finding it took.
     known: AHashMap<Vec<Cell>, (Rc<Shape>, usize)>,
     remembered_cells: usize,
+    max_cells: usize,
 }
 
 impl PeriodCache {
-    pub fn new(rule: &Rule) -> Self {
-        Self { rule: rule.clone(), known: AHashMap::new(), remembered_cells: 0 }
+    pub fn new(world: &World, task: &Task) -> Self {
+        let affordable = if task.is_reproducible() {
+            0
+        } else {
+            world.context().options().memory_limit() / BYTES_PER_PHASE_CELL
+        };
+        let max_cells = affordable.clamp(CELLS_IN_ALL_PHASES.0, CELLS_IN_ALL_PHASES.1);
+        Self { rule: world.rule().clone(), known: AHashMap::new(), remembered_cells: 0, max_cells }
     }
 
     /// The part that sorted `cells` are, if they come back within `max_period` generations.
@@ -137,7 +152,7 @@ impl PeriodCache {
             if has_become_other
                 || phases.len() >= max_period
                 || next.len() > 4 * first.len() + GROWTH_MARGIN
-                || work > MAX_CELLS_IN_ALL_PHASES
+                || work > self.max_cells
             {
                 return Ok(None);
             }
@@ -145,7 +160,7 @@ impl PeriodCache {
         };
         self.remembered_cells += work;
         if self.remembered_cells > MAX_REMEMBERED_CELLS {
-            *self = Self::new(&self.rule);
+            (self.known, self.remembered_cells) = (AHashMap::new(), 0);
         }
         self.known.insert(shape.phases[0].clone(), (shape.clone(), work));
         Ok(Some(Part { shape, corner }))

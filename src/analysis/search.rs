@@ -5,11 +5,11 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use num_bigint::BigUint;
 
+use super::effort::Effort;
 use super::fate::contents;
 use super::objects::{Object, Tally};
 use super::part::PeriodCache;
 use super::stabilisation::{Proof, StabilisationSearch};
-use super::{Effort, unless_spent};
 use crate::budget::Budget;
 use crate::error::{ErrorKind, Result, invalid};
 use crate::number::counted;
@@ -150,8 +150,9 @@ impl Search {
         task: &Task,
         failed: &Task,
     ) -> Result<Haul> {
+        let task = &task.clone().reproducible();
         let (mut context, mut haul, periods) =
-            (Context::new(options)?, Haul::default(), &mut PeriodCache::new(self.setting.rule()));
+            (Context::new(options)?, Haul::default(), &mut PeriodCache::new(&self.setting, task));
         while !task.is_cancelled() && !failed.is_cancelled() {
             let number = next.fetch_add(1, Relaxed);
             if number >= self.count {
@@ -192,11 +193,11 @@ impl Search {
             .make(context, task)?
             .with_rule(self.setting.rule().clone())
             .with_grid(self.setting.grid().copied())?;
-        let mut search = StabilisationSearch::new(&world, task)?;
-        let proof = unless_spent(search.pursue(effort.generations(), periods, &effort.meter(task)))?;
+        let mut search = StabilisationSearch::new(&world, effort, task)?;
+        let proof = search.pursue(periods)?;
         let may_rank = self.top > 0
             && haul.top.get(self.top - 1).is_none_or(|last| search.age_of(search.last()) >= last.lifespan);
-        let (first, tally) = match proof.unwrap_or(Proof::Unknown) {
+        let (first, tally) = match proof {
             Proof::Dead => (may_rank.then(|| search.first_empty(task)).transpose()?, Tally::default()),
             Proof::Ash(parts) => (
                 may_rank.then(|| search.first_ash(&parts, task)).transpose()?,

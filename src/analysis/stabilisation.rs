@@ -3,19 +3,17 @@
 use num_bigint::BigUint;
 use num_traits::ToPrimitive;
 
-use super::ash::{COMMON_MULTIPLE, COMMON_PERIOD, Separation, last_disturbance};
-use super::cells::{self, PLACE_BITS};
-use super::cycle::{Cycle, bisect, find_period, first_where};
-use super::emitter::{Growth, prove_growth};
+use super::ash::last_disturbance;
+use super::cells;
+use super::cycle::{self, Cycle, SHORTEST_WITH_ENDS, bisect, find_period, first_where};
+use super::effort::{Accounts, Effort, HORIZON, unless_spent};
+use super::growth::{self, Growth, Regularity};
 use super::part::{Part, PeriodCache};
-use super::unless_spent;
+use super::separation::{COMMON_MULTIPLE, COMMON_PERIOD, Separation};
 use crate::error::Result;
 use crate::number::counted;
 use crate::task::Task;
 use crate::world::World;
-
-/// The furthest that a search looks, so that places fit a machine word.
-pub const HORIZON: u64 = 1 << (PLACE_BITS - 2);
 
 /// What listing and sorting one cell may take of the memory.
 const BYTES_PER_CELL: usize = 400;
@@ -43,7 +41,7 @@ const GROWTH_BEND: f64 = 0.1;
 
 /// The periods that a thorough look tries for each cluster: the age over this, within that range.
 const AGE_PER_PERIOD: usize = 16;
-const PERIOD_RANGE: (usize, usize) = (128, 4096);
+const PERIOD_RANGE: (usize, usize) = (128, 1 << 15);
 
 /// A world has stopped spreading if its side has grown by at most an eighth and this many cells.
 const SPREAD_CELLS: u8 = 8;
@@ -54,6 +52,16 @@ const SMALL_WORLD_CELLS: usize = 2000;
 /// The least span that [`find_period`] takes.
 const LEAST_SPAN: u64 = 256;
 
+/// Growth is looked for from this age, unless the population has risen by this factor in one doubling of it.
+const GROWING_AGE: u64 = 4 * OLD_AGE;
+const SUPERLINEAR_FACTOR: f64 = 2.5;
+
+/// An attempt on the off chance may take the work of stepping so far, this much for each generation, and
+/// this part of what attempts have left. One that has good signs may take at least that much.
+const WORK_PER_GENERATION: u64 = 4;
+const ATTEMPTS_PER_ACCOUNT: u64 = 4;
+const HOPEFUL_WORK: u64 = 600_000;
+
 pub enum Proof {
     /// The last world of the history is empty.
     Dead,
@@ -61,13 +69,31 @@ pub enum Proof {
     Ash(Vec<Part>),
     /// The last world of the history comes back whole.
     Periodic(u64),
-    Grows(Growth),
+    Grows(Box<Growth>),
     Unknown,
 }
 
 pub struct StabilisationSearch {
     /// The worlds that were looked at, in order. On the plane they are moved near the origin.
     pub history: Vec<World>,
+    /// The age and population at each look, also of worlds that the history has let go.
+    pub samples: Vec<(u64, f64)>,
+    /// Regular growth that was seen, and neither proved nor seen to end, and the generation to which it was checked.
+    pub likely: Option<(Growth, BigUint)>,
+    pub accounts: Accounts,
+    limit: u64,
+}
+
+/// What the last three looks suggest. It only spares a world that is plainly still churning the dearer tests.
+struct Signs {
+    age: u64,
+    is_last: bool,
+    is_thorough: bool,
+    is_steady: bool,
+    is_growing: bool,
+    is_superlinear: bool,
+    /// Whether it has stopped spreading.
+    is_contained: bool,
 }
 
 /// The most cells that are listed at once.
@@ -75,28 +101,17 @@ pub fn cell_limit(world: &World) -> usize {
     (world.context().options().budget.limit() / BYTES_PER_CELL).min(MAX_CELLS)
 }
 
-/// Runs an attempt that may well fail on a part of the work that is left, so that later ones get theirs.
-fn sparingly<T>(task: &Task, attempt: impl FnOnce(&Task) -> Result<Option<T>>) -> Result<Option<T>> {
-    if !task.is_metered() {
-        return attempt(task);
-    }
-    let allowance = task.work_left() / 4;
-    let part = task.metered(allowance);
-    let outcome = unless_spent(attempt(&part))?;
-    task.charge((allowance - part.work_left()) as usize);
-    task.check().map(|()| outcome.flatten())
-}
-
 impl StabilisationSearch {
-    pub fn new(world: &World, task: &Task) -> Result<Self> {
+    pub fn new(world: &World, effort: Effort, task: &Task) -> Result<Self> {
         let is_far = world.bounds().is_some_and(|bounds| bounds.x.bits().max(bounds.y.bits()) > 32);
-        Ok(Self {
-            history: vec![if is_far && world.grid().is_none() {
-                world.centred(task)?
-            } else {
-                world.clone()
-            }],
-        })
+        let first = if is_far && world.grid().is_none() { world.centred(task)? } else { world.clone() };
+        let (accounts, limit) = (Accounts::new(effort, task), effort.generations().min(HORIZON));
+        Ok(Self { history: vec![first], samples: Vec::new(), likely: None, accounts, limit })
+    }
+
+    /// The same, looking no further than `limit` whatever its effort allows.
+    pub fn within(self, limit: u64) -> Self {
+        Self { limit: self.limit.min(limit), ..self }
     }
 
     pub fn last(&self) -> &World {
@@ -108,38 +123,36 @@ impl StabilisationSearch {
         (world.generation() - self.history[0].generation()).to_u64().unwrap_or(u64::MAX)
     }
 
-    /// Looks at ever later generations, up to `limit` from the first.
-    pub fn pursue(&mut self, limit: u64, periods: &mut PeriodCache, task: &Task) -> Result<Proof> {
-        self.pursue_watching(limit, periods, task, &mut |_| {})
+    /// Looks at ever later generations, until something is proved, its effort is spent or it is cancelled.
+    pub fn pursue(&mut self, periods: &mut PeriodCache) -> Result<Proof> {
+        self.pursue_watching(periods, &mut |_| {})
     }
 
     /// The same, and shows `watch` each world of which nothing could be proved.
     pub fn pursue_watching(
         &mut self,
-        limit: u64,
         periods: &mut PeriodCache,
-        task: &Task,
         watch: &mut dyn FnMut(&World),
     ) -> Result<Proof> {
-        let (limit, work_left, quiet) = (limit.min(HORIZON), task.work_left(), task.part());
-        loop {
+        let task = self.accounts.stepping.clone();
+        let mut look_on = || loop {
             let age = self.age_of(self.last());
-            if let Some(proof) = self.examine(age, limit, periods, &quiet)? {
+            self.samples.push((age, self.last().population().to_f64().unwrap_or(f64::MAX)));
+            if let Some(proof) = self.examine(periods, &task)? {
                 return Ok(proof);
             }
             watch(self.last());
-            if age >= limit {
+            if age >= self.limit {
                 return Ok(Proof::Unknown);
             }
             // 0, 128, 256, 384, 512, 768, 1024, 1536: each stride is a power of two, and aligned.
             let stride = if age < 4 * FIRST_STRIDE { FIRST_STRIDE } else { 1 << (age.ilog2() - 1) };
-            self.history.push(self.last().after(stride.min(limit - age), &quiet)?);
+            self.history.push(self.last().after(stride.min(self.limit - age), &task)?.measured(&task)?);
             self.thin_history();
-            task.report((1.0 - task.work_left() as f64 / work_left as f64).max(age as f64 / limit as f64));
-            if age >= OLD_AGE {
-                task.set_note(Some(format!("{} seen", counted(age, "generation"))));
-            }
-        }
+            self.accounts
+                .report(age, (age >= OLD_AGE).then(|| format!("{} seen", counted(age, "generation"))));
+        };
+        Ok(unless_spent(look_on())?.unwrap_or(Proof::Unknown))
     }
 
     /// Earlier worlds only save time, so they give way when memory is short.
@@ -149,63 +162,172 @@ impl StabilisationSearch {
         }
     }
 
-    fn examine(&self, age: u64, limit: u64, periods: &mut PeriodCache, task: &Task) -> Result<Option<Proof>> {
-        let (world, earlier) = (self.last(), &self.history[self.history.len().saturating_sub(3)]);
-        let Some(bounds) = world.bounds() else { return Ok(Some(Proof::Dead)) };
-        let is_thorough = (age >= OLD_AGE && age.is_power_of_two()) || age == limit;
-        let listed = if world.grid().is_none() { cells::list(world, cell_limit(world), task)? } else { None };
-        // These only spare a world that is plainly still churning the dearer tests.
-        let [first, middle, last] = [earlier, &self.history[self.history.len().saturating_sub(2)], world]
-            .map(|world| world.population().to_f64().unwrap_or(0.0));
-        let is_steady = (last - middle).abs().max((last - first).abs())
-            <= STEADY_FRACTION * last + STEADY_CELLS
-            && (last < FEW_CELLS || age >= 4 * OLD_AGE)
-            || age == limit;
-        let is_growing = last > GROWTH_FACTOR * first
-            && (last - 2.0 * middle + first).abs() <= GROWTH_BEND * (last - first)
-            && age >= 4 * OLD_AGE
-            || age == limit;
-        if let Some(cells) = &listed
-            && ((is_thorough && (is_steady || is_growing))
-                || world.after(COMMON_MULTIPLE, task)?.population() == world.population())
+    fn signs(&self) -> Signs {
+        let [earlier, middle, world] =
+            [3, 2, 1].map(|back| &self.history[self.history.len().saturating_sub(back)]);
+        let [first, middle, last] =
+            [earlier, middle, world].map(|world| world.population().to_f64().unwrap_or(0.0));
+        let age = self.age_of(world);
+        let is_last = age == self.limit;
+        let sides =
+            world.bounds().zip(earlier.bounds()).map(|(now, then)| (now.longer_side(), then.longer_side()));
+        Signs {
+            age,
+            is_last,
+            is_thorough: (age >= OLD_AGE && age.is_power_of_two()) || is_last,
+            is_steady: (last - middle).abs().max((last - first).abs())
+                <= STEADY_FRACTION * last + STEADY_CELLS
+                && (last < FEW_CELLS || age >= GROWING_AGE),
+            is_growing: last > GROWTH_FACTOR * first
+                && (last - 2.0 * middle + first).abs() <= GROWTH_BEND * (last - first)
+                && age >= GROWING_AGE,
+            is_superlinear: last > SUPERLINEAR_FACTOR * first,
+            is_contained: sides.is_some_and(|(now, then)| now * 8u8 <= then * 9u8 + SPREAD_CELLS * 8),
+        }
+    }
+
+    /// The work for one attempt at this look.
+    fn allowance(&self, signs: &Signs, is_hopeful: bool) -> u64 {
+        let earned = self.accounts.stepped().saturating_add(signs.age.saturating_mul(WORK_PER_GENERATION));
+        match self.accounts.spare() {
+            spare if signs.is_last => spare / 2,
+            spare => earned.max(if is_hopeful { HOPEFUL_WORK } else { 0 }).min(spare / ATTEMPTS_PER_ACCOUNT),
+        }
+    }
+
+    fn examine(&mut self, periods: &mut PeriodCache, task: &Task) -> Result<Option<Proof>> {
+        if self.last().is_empty() {
+            return Ok(Some(Proof::Dead));
+        }
+        let (signs, is_plane) = (self.signs(), self.last().grid().is_none());
+        if is_plane && let Some(parts) = self.try_ash(&signs, periods, task)? {
+            return Ok(Some(Proof::Ash(parts)));
+        }
+        if let Some(period) = self.try_cycle(&signs, task)? {
+            return Ok(Some(Proof::Periodic(period)));
+        }
+        let may_grow = is_plane
+            && signs.is_thorough
+            && (signs.age >= GROWING_AGE || signs.is_last)
+            && !signs.is_superlinear;
+        Ok(if may_grow {
+            self.try_growth(&signs, periods, task)?.map(|growth| Proof::Grows(Box::new(growth)))
+        } else {
+            None
+        })
+    }
+
+    fn max_period(signs: &Signs) -> usize {
+        (signs.age as usize / AGE_PER_PERIOD).clamp(PERIOD_RANGE.0, PERIOD_RANGE.1)
+    }
+
+    fn try_ash(
+        &mut self,
+        signs: &Signs,
+        periods: &mut PeriodCache,
+        task: &Task,
+    ) -> Result<Option<Vec<Part>>> {
+        let world = self.last().clone();
+        let mut as_ash = |limit: usize, max_period: usize, task: &Task| {
+            let Some(cells) = cells::list(&world, limit, task)? else { return Ok(None) };
+            Separation::new(&cells, periods, max_period, task)?.into_ash(periods, max_period, task)
+        };
+        let limit = cell_limit(&world);
+        if *world.population() <= limit.into()
+            && world.after(COMMON_MULTIPLE, task)?.population() == world.population()
+            && let Some(parts) = as_ash(limit, COMMON_PERIOD, task)?
         {
-            let max_period = if is_thorough {
-                (age as usize / AGE_PER_PERIOD).clamp(PERIOD_RANGE.0, PERIOD_RANGE.1)
-            } else {
-                COMMON_PERIOD
-            };
-            let separation = Separation::new(
-                cells,
-                periods,
-                if is_steady || age >= 16 * OLD_AGE { max_period } else { 0 },
-                task,
-            )?;
-            if is_thorough
-                && is_growing
-                && !separation.active.is_empty()
-                && let Some(growth) = sparingly(task, |task| {
-                    prove_growth(world, cells, &separation, max_period, periods, task)
-                })?
-            {
-                return Ok(Some(Proof::Grows(growth)));
-            }
-            if let Some(parts) = separation.into_ash(periods, max_period, task)? {
-                return Ok(Some(Proof::Ash(parts)));
+            return Ok(Some(parts));
+        }
+        let is_worth_trying =
+            signs.is_steady || signs.is_last || (signs.age >= 4 * GROWING_AGE && !signs.is_growing);
+        if !signs.is_thorough || signs.is_superlinear || !is_worth_trying {
+            return Ok(None);
+        }
+        let work = self.allowance(signs, signs.is_steady);
+        self.accounts
+            .attempt(work, |task| as_ash(limit.min(work as usize / 2), Self::max_period(signs), task))
+    }
+
+    fn try_cycle(&mut self, signs: &Signs, task: &Task) -> Result<Option<u64>> {
+        let (world, age) = (self.last().clone(), signs.age);
+        let is_small = world.grid().is_none() && *world.population() < SMALL_WORLD_CELLS.into();
+        if !signs.is_contained || (is_small && !signs.is_thorough) {
+            return Ok(None);
+        }
+        if !is_small && let Some(period) = cycle::period_within(&self.history, task)? {
+            return Ok(Some(period));
+        }
+        let is_long = world.bounds().is_some_and(|bounds| *bounds.longer_side() >= SHORTEST_WITH_ENDS.into());
+        if age == 0
+            && is_long
+            && world.grid().is_none()
+            && let Some(period) = self
+                .accounts
+                .attempt(self.accounts.spare() / 2, |task| cycle::period_of_ends(&world, task))?
+            && cycle::drift_after(&world, period, task)?.is_some()
+        {
+            return Ok(Some(period));
+        }
+        if !(signs.is_last || age == 0 || (age.is_power_of_two() && age.ilog2().is_multiple_of(2))) {
+            return Ok(None);
+        }
+        let span = 1 << (age.max(LEAST_SPAN).ilog2() / 2 * 2);
+        // Coming back whole is the only way for a bounded world to settle.
+        if world.grid().is_some() {
+            return find_period(&world, span, task);
+        }
+        let work = (HOPEFUL_WORK + 3 * self.accounts.stepped()).min(self.accounts.spare() / 2);
+        self.accounts.attempt(work, |task| find_period(&world, span, task))
+    }
+
+    fn try_growth(
+        &mut self,
+        signs: &Signs,
+        periods: &mut PeriodCache,
+        task: &Task,
+    ) -> Result<Option<Growth>> {
+        let (first, world) = (self.history[0].clone(), self.last().clone());
+        if signs.is_growing || signs.is_last {
+            let (work, max_period) =
+                (self.allowance(signs, true) / if signs.is_last { 2 } else { 1 }, Self::max_period(signs));
+            let limit = cell_limit(&world).min(work as usize / 4);
+            let small = |task: &Task| growth::prove_small_emitters(&world, limit, max_period, periods, task);
+            if let Some(growth) = self.accounts.attempt(work, small)? {
+                return Ok(Some(growth));
             }
         }
-        // Only a world that has stopped spreading can come back whole.
-        let is_contained = earlier
-            .bounds()
-            .is_some_and(|then| bounds.longer_side() * 8u8 <= then.longer_side() * 9u8 + SPREAD_CELLS * 8);
-        let is_small = listed.is_some_and(|cells| cells.len() < SMALL_WORLD_CELLS);
-        let is_due = age == limit
-            || (age.is_power_of_two() && age.ilog2().is_multiple_of(2))
-            || (age == 0 && !is_small);
-        if is_contained && is_due && (is_thorough || !is_small) {
-            let span = 1 << (age.max(LEAST_SPAN).ilog2() / 2 * 2);
-            return Ok(find_period(world, span, task)?.map(Proof::Periodic));
+        // A search only lists the soups that grow, so a proof of that would change nothing.
+        if task.is_reproducible() || signs.is_contained && signs.is_steady && !signs.is_last {
+            return Ok(None);
         }
-        Ok(None)
+        if let Some((growth, checked_to)) = self.likely.take() {
+            let holds = *world.generation() <= checked_to || growth.predicts(&world, task)?;
+            self.likely = holds.then(|| (growth, checked_to.max(world.generation().clone())));
+        }
+        let work = self.allowance(signs, signs.is_growing);
+        let Some(mut regularity) =
+            self.accounts.attempt(work, |task| Regularity::find(&world, signs.age, task))?
+        else {
+            return Ok(None);
+        };
+        let verdict = self
+            .accounts
+            .attempt(self.accounts.spare() / 3 * 2, |task| regularity.prove(&first, periods, task))?;
+        if verdict.is_none() && self.likely.is_none() {
+            let growth = self
+                .accounts
+                .attempt(self.accounts.spare(), |task| regularity.describe(&first, periods, task))?;
+            self.likely = growth.map(|growth| (growth, regularity.world.generation().clone()));
+        }
+        Ok(verdict.flatten())
+    }
+
+    /// The first world from which on the population follows `growth`, as far as bisection can tell.
+    pub fn first_regular(&self, growth: &Growth, task: &Task) -> Result<World> {
+        let earlier = self.history.iter().filter(|world| world.generation() < growth.world.generation());
+        let history: Vec<World> = earlier.chain([&growth.world]).cloned().collect();
+        first_where(&history, |world| growth.predicts(world, &task.part()), &task.part())
     }
 
     pub fn first_empty(&self, task: &Task) -> Result<World> {

@@ -4,6 +4,7 @@ use proptest::collection::vec;
 use proptest::sample::select;
 use proptest::strategy::Strategy;
 
+use super::effort::Effort;
 use super::part::PeriodCache;
 use super::stabilisation::{Proof, StabilisationSearch};
 use super::*;
@@ -11,6 +12,7 @@ use crate::engine::Options;
 use crate::geometry::{Orientation, Point};
 use crate::quadtree::Combination;
 use crate::rule::BoundedGrid;
+use crate::task::Task;
 use crate::testing::naive::Grid;
 use crate::testing::strategies::{check, fixed_soup, small_world};
 use crate::testing::*;
@@ -100,9 +102,8 @@ fn a_gun_whose_stream_will_be_shot_is_not_said_to_grow_until_that_is_over() {
 /// False if it leaves no ash.
 fn check_lifespan(seed: u64, generations: u64) -> bool {
     let (task, world) = (Task::default(), soup(seed).make(&context(), &Task::default()).unwrap());
-    let mut search = StabilisationSearch::new(&world, &Task::new()).unwrap();
-    let Proof::Ash(parts) = search.pursue(1 << 20, &mut PeriodCache::new(world.rule()), &task).unwrap()
-    else {
+    let mut search = StabilisationSearch::new(&world, Effort::Generations(1 << 20), &task).unwrap();
+    let Proof::Ash(parts) = search.pursue(&mut PeriodCache::new(&world, &task)).unwrap() else {
         return false;
     };
     let first = search.first_ash(&parts, &task).unwrap();
@@ -241,7 +242,7 @@ fn every_near_pair_is_found() {
 #[test]
 fn the_rim_of_a_narrow_world_counts_as_work() {
     let tube = fixed_soup(3000, 20, "T3000,20");
-    let (world, task) = (world_of(&context(), &tube), Task::default().metered(1 << 30));
+    let (world, task) = (world_of(&context(), &tube), Task::default().reproducible().metered(1 << 30));
     world.after(512u32, &task).unwrap();
     let (charged, results) = ((1 << 30) - task.work_left(), world.context().statistics().cache_misses);
     // A result is charged at most three units.

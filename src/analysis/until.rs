@@ -3,19 +3,19 @@
 use num_bigint::BigUint;
 
 use super::ash::common_period;
+use super::effort::{Effort, USUAL_WORK};
 use super::part::PeriodCache;
 use super::stabilisation::{Proof, StabilisationSearch};
-use super::{Effort, USUAL_WORK};
 use crate::error::Result;
 use crate::number::counted;
 use crate::task::Task;
-use crate::world::World;
+use crate::world::{Tracker, World};
 
 /// The generations to try one by one before looking for a proof that lets some be skipped.
 const FIRST_SCAN: u64 = 2048;
 
-/// What counting the population of a generation is charged: about ten results' time.
-const SCAN_COST: usize = 10;
+/// The generations between two worlds that a scan shows its observer.
+const OBSERVED_EVERY: u64 = 1 << 12;
 
 /// What [`World::until`] waits for.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -52,10 +52,10 @@ pub struct Until<'a> {
 }
 
 /// From `from` on, the population rises by `gain` in every `period`.
-struct PeriodicGrowth {
-    from: BigUint,
-    period: BigUint,
-    gain: BigUint,
+pub(super) struct PeriodicGrowth {
+    pub from: BigUint,
+    pub period: BigUint,
+    pub gain: BigUint,
 }
 
 impl<'a> Until<'a> {
@@ -99,8 +99,7 @@ impl<'a> Until<'a> {
     }
 
     fn seek_rest(&mut self, must_die: bool, effort: Effort, task: &Task) -> Result<Verdict> {
-        let (mut search, periods) =
-            (StabilisationSearch::new(&self.start, task)?, &mut PeriodCache::new(self.start.rule()));
+        let mut search = StabilisationSearch::new(&self.start, effort, task)?;
         let is_in_place = search.last().has_cells_of(&self.start, task)?;
         let Self { world, observer, .. } = self;
         let mut watch = |seen: &World| {
@@ -109,9 +108,8 @@ impl<'a> Until<'a> {
                 observer(seen);
             }
         };
-        let proof = effort
-            .spend(task, |task| search.pursue_watching(effort.generations(), periods, task, &mut watch))?;
-        let (verdict, world) = match proof.unwrap_or(Proof::Unknown) {
+        let proof = search.pursue_watching(&mut PeriodCache::new(&self.start, task), &mut watch)?;
+        let (verdict, world) = match proof {
             Proof::Dead => (Verdict::Reached, search.first_empty(task)?),
             Proof::Ash(parts) if !must_die => (Verdict::Reached, search.first_ash(&parts, task)?),
             Proof::Periodic(period) if !must_die => (Verdict::Reached, search.cycle(period, task)?.first),
@@ -127,19 +125,30 @@ impl<'a> Until<'a> {
     }
 
     /// Steps one generation at a time up to `end`. True if `holds` on the way.
-    fn scan(&mut self, end: &BigUint, mut holds: impl FnMut(&World) -> bool, task: &Task) -> Result<bool> {
-        while !holds(&self.world) {
-            if self.world.generation() >= end {
-                return Ok(false);
+    fn scan(&mut self, end: &BigUint, mut holds: impl FnMut(&Tracker) -> bool, task: &Task) -> Result<bool> {
+        let mut tracker = Tracker::new(&self.world);
+        let mut follow = || {
+            for done in 1u64.. {
+                if holds(&tracker) {
+                    return Ok(true);
+                } else if tracker.generation() >= end {
+                    break;
+                }
+                tracker.advance(task)?;
+                if done.is_multiple_of(OBSERVED_EVERY) || (done < OBSERVED_EVERY && done.is_power_of_two()) {
+                    (self.observer)(&tracker.world(task)?);
+                    task.set_note(Some(format!(
+                        "{} seen",
+                        counted(tracker.generation() - self.start.generation(), "generation")
+                    )));
+                }
             }
-            self.world = self.world.after(1u8, &task.part())?;
-            task.charge(SCAN_COST);
-            (self.observer)(&self.world);
-            if self.world.generation().trailing_zeros() >= Some(8) {
-                task.set_note(Some(format!("{} seen", counted(self.age(), "generation"))));
-            }
-        }
-        Ok(true)
+            Ok(false)
+        };
+        let outcome = follow();
+        self.world = tracker.world(&Task::new())?;
+        (self.observer)(&self.world);
+        outcome
     }
 
     /// `target` is the population to pass, if growth could pass it.
@@ -189,7 +198,7 @@ impl<'a> Until<'a> {
         let from = growth.as_ref().map_or(&last, |growth| (&growth.from).max(&early)).clone();
         let end = growth.as_ref().map_or(last.clone(), |growth| &from + &growth.period);
         let mut soonest: Option<BigUint> = None;
-        let watch = |world: &World| {
+        let watch = |world: &Tracker| {
             if let Some((growth, target)) = growth
                 .as_ref()
                 .zip(target)
@@ -213,25 +222,26 @@ impl<'a> Until<'a> {
     }
 }
 
-fn find_periodic_growth(
+pub(super) fn find_periodic_growth(
     world: &World,
     limit: u64,
     effort: Effort,
     task: &Task,
 ) -> Result<Option<PeriodicGrowth>> {
-    let (mut search, periods) = (StabilisationSearch::new(world, task)?, &mut PeriodCache::new(world.rule()));
-    let proof = effort.spend(task, |task| search.pursue(limit, periods, task))?;
+    let mut search = StabilisationSearch::new(world, effort, task)?.within(limit);
+    let proof = search.pursue(&mut PeriodCache::new(world, task))?;
     let from = search.last().generation().clone();
     let steady =
         |period: u64| PeriodicGrowth { from: from.clone(), period: period.into(), gain: BigUint::ZERO };
-    Ok(match proof.unwrap_or(Proof::Unknown) {
+    Ok(match proof {
         Proof::Dead => Some(steady(1)),
         Proof::Ash(parts) => common_period(&parts).map(|period| steady(period.unsigned_abs())),
         Proof::Periodic(period) => Some(steady(period)),
-        Proof::Grows(growth) => growth
-            .gains_evenly()
-            .then(|| growth.full_rate())
-            .map(|(gain, period)| PeriodicGrowth { from: from.clone(), period, gain }),
+        Proof::Grows(growth) => growth.is_even.then(|| PeriodicGrowth {
+            from: growth.world.generation().clone(),
+            gain: growth.gain(),
+            period: growth.period,
+        }),
         Proof::Unknown => None,
     })
 }

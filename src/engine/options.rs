@@ -126,7 +126,8 @@ impl Options {
     }
 }
 
-/// The sizes from which work is shared between threads. Tests lower them, so that small worlds fork.
+/// The sizes from which work is shared between threads or split into layers. Tests lower them, so that
+/// small worlds take those paths.
 #[derive(Clone, Copy, Debug)]
 pub struct Thresholds {
     /// The shortest list of nodes that is split between two threads.
@@ -138,10 +139,13 @@ pub struct Thresholds {
     /// The same in tiles, and the fewest that one thread is given.
     pub tiles_for_the_pool: usize,
     pub tiles_for_a_thread: usize,
+    /// If more of HashLife's new nodes than this are streams passing each other, layers pay: they make
+    /// each result about three times dearer, and remove those.
+    pub opposing_streams: f64,
 }
 
 impl Thresholds {
-    /// Each is about the work that takes as long as waking a thread or the pool. Sharing lists of 8 to 32
+    /// Each size is about the work that takes as long as waking a thread or the pool. Sharing lists of 8 to 32
     /// nodes measured no faster: both threads then work out the same nodes.
     pub const USUAL: Self = Self {
         shared_batch: 64,
@@ -149,6 +153,7 @@ impl Thresholds {
         results_for_the_pool: 1000,
         tiles_for_the_pool: 128,
         tiles_for_a_thread: 24,
+        opposing_streams: 0.74,
     };
 
     /// Share whatever can be shared.
@@ -159,5 +164,6 @@ impl Thresholds {
         results_for_the_pool: 0,
         tiles_for_the_pool: 0,
         tiles_for_a_thread: 8,
+        opposing_streams: 0.0,
     };
 }

@@ -1,5 +1,6 @@
 //! The shapes of work that the kernel takes: strips of rows, 64 cells wide.
 
+use super::count::Counts;
 use super::leaf::{Block, Leaf};
 
 /// The generations for which a block decides its central leaf.
@@ -25,6 +26,17 @@ pub trait Batch {
     fn load_walls(&self, _strip: usize, _rows: &mut Square) -> bool {
         false
     }
+
+    /// Whether each generation is to be counted. There must then be at most 32 rows between the margins.
+    fn is_counted(&self) -> bool {
+        false
+    }
+
+    /// Like [`Batch::load`], for the cells that count.
+    fn load_counted(&self, _strip: usize, _rows: &mut Square) {}
+
+    /// Takes the counts of a generation. The first that is made is number 0.
+    fn store_counts(&mut self, _strip: usize, _generation: usize, _counts: Counts) {}
 
     /// Takes the result, in the same place. Its margins mean nothing.
     fn store(&mut self, strip: usize, rows: &Square);

@@ -25,7 +25,7 @@ impl<const N: usize> Lanes<N> {
     }
 
     #[inline(always)]
-    fn zip(mut self, other: Self, operation: impl Fn(u64, u64) -> u64) -> Self {
+    pub fn zip(mut self, other: Self, operation: impl Fn(u64, u64) -> u64) -> Self {
         for lane in 0..N {
             self.0[lane] = operation(self.0[lane], other.0[lane]);
         }

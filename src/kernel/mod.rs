@@ -11,6 +11,7 @@
 mod adder;
 mod batch;
 mod check;
+mod count;
 mod dispatch;
 #[cfg(target_arch = "x86_64")]
 mod jit;
@@ -27,6 +28,7 @@ mod tests;
 mod x86;
 
 pub use batch::{Batch, Blocks, MAX_GENERATIONS, Square, Squares, load_block};
+pub use count::Counts;
 pub use dispatch::Kernel;
 pub use leaf::{Block, Leaf};
 pub use simd::Simd;

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::batch::{BLOCK_SIDE, Batch, Square};
+use super::count::count_cells;
 use super::job::Job;
 use super::lanes::Lanes;
 use super::logic::Logic;
@@ -50,9 +51,11 @@ impl<B: Batch> Stage<'_, B> {
     ) {
         let Self { logic, batch, generations, scratch } = self;
         let (strips, vectors) =
-            scratch.words((3 * BLOCK_SIDE + logic.scratch_rows()) * N).split_at_mut(BLOCK_SIDE * N);
+            scratch.words((5 * BLOCK_SIDE + logic.scratch_rows()) * N).split_at_mut(BLOCK_SIDE * N);
         let (rows, vectors) = Lanes::<N>::from_words(vectors).split_at_mut(BLOCK_SIDE);
-        let (walls, scratch) = vectors.split_at_mut(BLOCK_SIDE);
+        let (walls, vectors) = vectors.split_at_mut(BLOCK_SIDE);
+        let (masks, vectors) = vectors.split_at_mut(BLOCK_SIDE);
+        let (before, scratch) = vectors.split_at_mut(BLOCK_SIDE);
         let (margin, wanted) = (batch.margin(), batch.rows() - 2 * batch.margin());
         for first in (0..batch.len()).step_by(N) {
             let count = N.min(batch.len() - first);
@@ -60,7 +63,7 @@ impl<B: Batch> Stage<'_, B> {
             let fits = |&parts: &usize| {
                 parts * count <= N && margin.is_multiple_of(K) && wanted.is_multiple_of(parts * K)
             };
-            let parts = PARTS.into_iter().find(fits).unwrap_or(1);
+            let parts = PARTS.into_iter().find(fits).filter(|_| !batch.is_counted()).unwrap_or(1);
             let part_rows = wanted / parts;
             let starts: [usize; N] = std::array::from_fn(|lane| {
                 (lane >> parts.ilog2()) * BLOCK_SIDE + (lane & (parts - 1)) * part_rows
@@ -74,13 +77,35 @@ impl<B: Batch> Stage<'_, B> {
             if walled {
                 gather(strips, starts, walls, needed.clone(), transpose);
             }
+            let middle = margin..margin + part_rows;
+            if batch.is_counted() {
+                for (strip, square) in (first..first + count).zip(squares(strips)) {
+                    batch.load_counted(strip, square);
+                }
+                gather(strips, starts, masks, middle.clone(), transpose);
+            }
             for (strip, square) in (first..first + count).zip(squares(strips)) {
                 batch.load(strip, square);
             }
             gather(strips, starts, rows, needed.clone(), transpose);
-            let walls = walled.then(|| &walls[needed.clone()]);
-            run(Job { logic, rows: &mut rows[needed], walls, generations, scratch });
-            scatter(rows, margin..margin + part_rows, strips, starts, transpose);
+            if batch.is_counted() {
+                let (masks, before) = (&masks[middle.clone()], &mut before[middle.clone()]);
+                before.copy_from_slice(&rows[middle.clone()]);
+                for generation in 0..generations {
+                    let needed = needed.start + generation..needed.end - generation;
+                    let walls = walled.then(|| &walls[needed.clone()]);
+                    run(Job { logic, rows: &mut rows[needed], walls, generations: 1, scratch });
+                    for (strip, counts) in
+                        (first..first + count).zip(count_cells(&rows[middle.clone()], masks, before))
+                    {
+                        batch.store_counts(strip, generation, counts);
+                    }
+                }
+            } else {
+                let walls = walled.then(|| &walls[needed.clone()]);
+                run(Job { logic, rows: &mut rows[needed], walls, generations, scratch });
+            }
+            scatter(rows, middle, strips, starts, transpose);
             for (strip, square) in (first..first + count).zip(squares(strips)) {
                 batch.store(strip, square);
             }

@@ -6,7 +6,7 @@ use super::batch::Batch;
 use super::job::Job;
 use super::stage::{Stage, Words};
 
-#[target_feature(enable = "avx512f,avx512vl")]
+#[target_feature(enable = "avx512f,avx512vl,avx512bw")]
 pub fn step_avx512<B: Batch>(stage: Stage<'_, B>) {
     stage.run::<8, 4>(|words| transpose(words), |job| run_avx512(job));
 }
@@ -18,7 +18,7 @@ pub fn step_avx2<const N: usize, B: Batch>(stage: Stage<'_, B>) {
 }
 
 #[inline(never)]
-#[target_feature(enable = "avx512f,avx512vl")]
+#[target_feature(enable = "avx512f,avx512vl,avx512bw")]
 fn run_avx512(job: Job<'_, 8>) {
     job.run();
 }

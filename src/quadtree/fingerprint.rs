@@ -11,25 +11,31 @@ use super::editor::Editor;
 use super::walk::Walk;
 use crate::error::Result;
 use crate::geometry::Point;
+use crate::modular::{PRIME, power, times};
 use crate::store::{Id, LEAF_LEVEL, Store, Tree};
 
-const PRIME: u64 = (1 << 61) - 1;
 /// a and b. Any numbers below the prime would do, if neither is a small power of the other.
 const ACROSS: u64 = 0x0123_4567_89ab_cdef;
 const DOWN: u64 = 0x1357_9bdf_0246_8ace;
 
-const fn times(a: u64, b: u64) -> u64 {
-    let product = a as u128 * b as u128;
-    ((product as u64 & PRIME) + (product >> 61) as u64) % PRIME
+/// The directions in which a fingerprint tells places apart. In another, a or b is 1.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Axes {
+    Both,
+    X,
+    Y,
 }
 
-const fn power(mut base: u64, mut exponent: u64) -> u64 {
-    let mut result = 1;
-    while exponent > 0 {
-        result = if exponent & 1 == 1 { times(result, base) } else { result };
-        (base, exponent) = (times(base, base), exponent >> 1);
+impl Axes {
+    /// What a fingerprint is multiplied by when its cells move so far.
+    pub fn factor(self, (x, y): (i64, i64)) -> u64 {
+        let (across, down) = self.bases();
+        times(power(across, x), power(down, y))
     }
-    result
+
+    fn bases(self) -> (u64, u64) {
+        (if self == Self::Y { 1 } else { ACROSS }, if self == Self::X { 1 } else { DOWN })
+    }
 }
 
 /// For each byte of a leaf's row, the sum for each value of it.
@@ -38,7 +44,7 @@ static BYTE_SUMS: [[u64; 256]; 4] = {
     while entry < 4 * 256 {
         let (byte, value) = (entry / 256, entry % 256);
         if value > 0 {
-            let lowest = power(ACROSS, 8 * byte as u64 + value.trailing_zeros() as u64);
+            let lowest = power(ACROSS, 8 * byte as i64 + value.trailing_zeros() as i64);
             sums[byte][value] = (sums[byte][value & (value - 1)] + lowest) % PRIME;
         }
         entry += 1;
@@ -48,6 +54,7 @@ static BYTE_SUMS: [[u64; 256]; 4] = {
 
 struct Sum<'a> {
     store: &'a Store,
+    axes: Axes,
     /// For each level, the factors that move a sum across and down by its side.
     moves: Vec<(u64, u64)>,
 }
@@ -64,15 +71,15 @@ impl Walk for Sum<'_> {
 
     fn leaf(&mut self, id: Id) -> Result<u64> {
         let row_sum = |row: &u32| -> u64 {
-            BYTE_SUMS.iter().zip(row.to_le_bytes()).map(|(sums, byte)| sums[usize::from(byte)]).sum()
+            match self.axes {
+                Axes::Y => row.count_ones().into(),
+                _ => {
+                    BYTE_SUMS.iter().zip(row.to_le_bytes()).map(|(sums, byte)| sums[usize::from(byte)]).sum()
+                }
+            }
         };
-        Ok(self
-            .store
-            .leaf(id)
-            .0
-            .iter()
-            .rev()
-            .fold(0, |below, row| (times(below, DOWN) + row_sum(row)) % PRIME))
+        let (rows, down) = (self.store.leaf(id).0.iter().rev(), self.axes.bases().1);
+        Ok(rows.fold(0, |below, row| (times(below, down) + row_sum(row)) % PRIME))
     }
 
     fn quarters(&self, id: Id, _: u32) -> [Id; 4] {
@@ -87,15 +94,14 @@ impl Walk for Sum<'_> {
 
 impl Editor<'_> {
     /// The hash with places counted from `origin`, and the number of nodes that it visited.
-    pub fn fingerprint(&self, tree: Tree, origin: &Point) -> Result<(u64, usize)> {
+    pub fn fingerprint(&self, tree: Tree, origin: &Point, axes: Axes) -> Result<(u64, usize)> {
         let doubled = |&(across, down): &(u64, u64)| Some((times(across, across), times(down, down)));
-        let moves = std::iter::successors(Some((ACROSS, DOWN)), doubled).take(tree.level as usize).collect();
+        let moves = std::iter::successors(Some(axes.bases()), doubled).take(tree.level as usize).collect();
         let mut memo = self.memo();
-        let sum = memo.run(&mut Sum { store: self.store(), moves }, tree.root, tree.level, self.task)?;
+        let sum =
+            memo.run(&mut Sum { store: self.store(), axes, moves }, tree.root, tree.level, self.task)?;
         let offset = origin.to(&Tree::corner(tree.level));
-        let factor = |base: u64, cells: &BigInt| {
-            power(base, cells.mod_floor(&(PRIME - 1).into()).to_u64().unwrap_or(0))
-        };
-        Ok((times(sum, times(factor(ACROSS, &offset.x), factor(DOWN, &offset.y))), memo.visits()))
+        let exponent = |cells: &BigInt| cells.mod_floor(&(PRIME - 1).into()).to_i64().unwrap_or(0);
+        Ok((times(sum, axes.factor((exponent(&offset.x), exponent(&offset.y)))), memo.visits()))
     }
 }

@@ -19,6 +19,7 @@ mod walk;
 pub use boolean::Combination;
 pub use build::Builder;
 pub use editor::{Editor, Trees};
+pub use fingerprint::Axes;
 pub use layout::{MAX_LEVEL, middles, quad_at};
 pub use raster::{Raster, Viewport};
 pub use runs::Run;

@@ -78,7 +78,7 @@ impl<K: Copy + Eq + Hash, V: Copy + Default> Memo<K, V> {
         let value = if level == LEAF_LEVEL {
             walk.leaf(key)?
         } else {
-            task.check()?;
+            task.visit()?;
             let mut values = [V::default(); 4];
             for (value, quarter) in values.iter_mut().zip(walk.quarters(key, level)) {
                 *value = descend(level, || self.run(walk, quarter, level - 1, task))?;

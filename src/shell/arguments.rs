@@ -110,9 +110,18 @@ pub struct Play {
 
 #[derive(Debug, Args)]
 pub struct Limit {
-    /// Look this many generations ahead, however long it takes [default: a few seconds' work]
+    /// Look this many generations ahead, however long it takes [default: some seconds' work]
     #[arg(id = "limit", long = "limit", value_name = "N", value_parser = values::limit)]
     pub generations: Option<u64>,
+}
+
+#[derive(Debug, Args)]
+pub struct IdentifyArguments {
+    #[command(flatten)]
+    pub limit: Limit,
+    /// Only test whether it is the same again, perhaps moved, after this many generations
+    #[arg(long, value_name = "N", value_parser = values::period, conflicts_with = "limit")]
+    pub period: Option<u64>,
 }
 
 #[derive(Debug, Args)]

@@ -4,8 +4,8 @@ use clap::Parser;
 use num_bigint::{BigInt, BigUint};
 
 use super::arguments::{
-    Area, Axis, Checkpoint, Export, Limit, Load, Place, PlaceArguments, Play, Plot, Random, Save,
-    SearchArguments, Switch, Track, Turn, UntilArguments, View,
+    Area, Axis, Checkpoint, Export, IdentifyArguments, Limit, Load, Place, PlaceArguments, Play, Plot,
+    Random, Save, SearchArguments, Switch, Track, Turn, UntilArguments, View,
 };
 use super::values::{self, Extent};
 use crate::number::{parse_count, parse_integer};
@@ -136,9 +136,9 @@ pub enum Command {
     Census,
     /// Tell the period, speed and apgcode of what this is, or turns into
     #[command(
-        after_help = "It knows still lifes, oscillators, spaceships, guns and puffers.\n\nExample:\n  load sir-robin; identify"
+        after_help = "It knows still lifes, oscillators, spaceships, guns, puffers and collections.\n\nExamples:\n  load sir-robin; identify\n  identify --period 6"
     )]
-    Identify(Limit),
+    Identify(IdentifyArguments),
     /// Tell the law that the population follows
     #[command(after_help = "Example:\n  load gosper-gun; growth")]
     Growth(Limit),

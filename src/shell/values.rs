@@ -68,6 +68,10 @@ pub fn limit(text: &str) -> Result<u64> {
     Ok(parse_count(text)?.to_u64().unwrap_or(u64::MAX))
 }
 
+pub fn period(text: &str) -> Result<u64> {
+    parse_in_range(text, 1, crate::analysis::HORIZON)
+}
+
 pub fn top(text: &str) -> Result<usize> {
     parse_in_range(text, 0, MAX_TOP).map(|top| top as usize)
 }

@@ -8,11 +8,13 @@ mod state;
 mod step;
 #[cfg(test)]
 mod tests;
+mod tracker;
 
-pub use sampling::{Change, Sampler};
+pub use sampling::Sampler;
 pub use soup::{Density, Fill, Soup, Symmetry};
 pub use state::{Context, World};
 pub use step::StepJob;
+pub use tracker::Tracker;
 
 // What the front ends need of the layers below.
 pub use crate::engine::{Algorithm, MAX_THREADS, Options, Statistics};

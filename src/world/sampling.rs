@@ -1,11 +1,10 @@
-//! A run seen at chosen generations: its population, births and deaths.
+//! A run seen at chosen generations, for a plot of its population.
 
 use num_bigint::BigUint;
 
 use super::state::World;
 use super::step::StepJob;
 use crate::error::Result;
-use crate::quadtree::Combination;
 use crate::task::Task;
 
 /// Up to this many generations, each is sampled. Beyond, about [`SAMPLES`] are: a terminal's width or more.
@@ -56,26 +55,7 @@ impl Sampler {
     }
 }
 
-/// A world, and how it differs from the generation before it.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Change {
-    /// The later world.
-    pub world: World,
-    /// The cells that came to life.
-    pub births: BigUint,
-    /// The cells that died.
-    pub deaths: BigUint,
-}
-
 impl World {
-    /// The next generation, with its births and deaths.
-    pub fn next_change(&self, task: &Task) -> Result<Change> {
-        let world = self.after(1u8, task)?;
-        let births = world.combined(Combination::Difference, self, task)?.population().clone();
-        Ok(Change { deaths: self.population() + &births - world.population(), births, world })
-    }
-
     /// Generations and their populations, from now until `generations` later: enough of them for a plot.
     /// With `is_log` they are spread evenly over the logarithm of time.
     pub fn populations(

@@ -9,7 +9,7 @@ use crate::engine::Engine;
 use crate::error::{Cause, Result, too_large};
 use crate::geometry::{Point, Rect};
 use crate::number::{brief, grouped};
-use crate::quadtree::{Editor, Raster, Viewport};
+use crate::quadtree::{Axes, Editor, Raster, Viewport};
 use crate::rule::{BoundedGrid, Rule};
 use crate::store::{Root, Tree};
 use crate::task::Task;
@@ -164,8 +164,24 @@ impl World {
         Ok(World { grid, ..self })
     }
 
+    /// With its population worked out as a part of `task`, which can stop that and pays for it.
+    pub(crate) fn measured(self, task: &Task) -> Result<World> {
+        if self.cells.population.get().is_none() {
+            let population = self.inspect(task, |editor, tree| editor.population(tree))?;
+            self.cells.population.get_or_init(|| population);
+        }
+        Ok(self)
+    }
+
     pub(crate) fn with_generation(self, generation: BigUint) -> World {
         World { generation, ..self }
+    }
+
+    /// A hash of the cells with places counted from `origin`, and the number of distinct nodes.
+    pub(crate) fn fingerprint(&self, origin: &Point, axes: Axes, task: &Task) -> Result<(u64, usize)> {
+        let (hash, nodes) = self.inspect(task, |editor, tree| editor.fingerprint(tree, origin, axes))?;
+        task.charge(nodes / 2);
+        Ok((hash, nodes))
     }
 
     pub(crate) fn raster(&self, view: &Viewport, task: &Task) -> Result<Raster> {

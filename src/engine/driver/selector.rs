@@ -47,10 +47,6 @@ const HASHLIFE_ALLOWANCE: f64 = 1.2;
 /// While twice the stride takes less than this many times as long, the memo is still warming up.
 const WARMING_GROWTH: f64 = 1.3;
 
-/// If more of HashLife's new nodes than this are streams passing each other, layers pay: they make
-/// each result about three times dearer, and remove those.
-const OPPOSING_STREAMS_FRACTION: f64 = 0.74;
-
 /// A stride improves on the last if it needs less than this part of its results for a generation.
 const IMPROVEMENT: f64 = 0.87;
 
@@ -121,8 +117,8 @@ impl AlgorithmSelector {
         self.choice
     }
 
-    /// After a stride of either recursion. `opposing_streams` samples its new nodes, which takes a moment.
-    pub fn after_recursion(&mut self, stride: &Observation, opposing_streams: impl FnOnce() -> f64) {
+    /// After a stride of either recursion. `is_mostly_streams` samples its new nodes, which takes a moment.
+    pub fn after_recursion(&mut self, stride: &Observation, is_mostly_streams: impl FnOnce() -> bool) {
         let &Observation { time, work, seconds_per_generation, .. } = stride;
         let is_first = self.spent.is_zero();
         self.spent += time;
@@ -159,7 +155,7 @@ impl AlgorithmSelector {
                     Choice::TilesTrial(self.spent / TRIAL_DIVISOR, seconds_per_generation / TILES_MARGIN);
             }
             // While it keeps improving, the memo is coping with whatever streams there are.
-            _ if !improves && opposing_streams() > OPPOSING_STREAMS_FRACTION => {
+            _ if !improves && is_mostly_streams() => {
                 self.change_to(Choice::Streams);
                 self.last_results_per_generation = effort;
             }
@@ -219,7 +215,7 @@ mod tests {
         }
     }
 
-    fn after(mut selector: AlgorithmSelector, strides: &[Observation], streams: f64) -> AlgorithmSelector {
+    fn after(mut selector: AlgorithmSelector, strides: &[Observation], streams: bool) -> AlgorithmSelector {
         strides.iter().for_each(|stride| selector.after_recursion(stride, || streams));
         selector
     }
@@ -230,23 +226,23 @@ mod tests {
 
     #[test]
     fn hashlife_is_left_alone_while_it_is_quick_or_regular_or_improving() {
-        assert_eq!(after(hashlife(), &[stride(3, 1000, 0.9, 0.0)], 1.0).choice, Choice::HashLife);
-        assert_eq!(after(hashlife(), &[stride(100, 1000, 0.2, 0.0); 5], 0.5).choice, Choice::HashLife);
+        assert_eq!(after(hashlife(), &[stride(3, 1000, 0.9, 0.0)], true).choice, Choice::HashLife);
+        assert_eq!(after(hashlife(), &[stride(100, 1000, 0.2, 0.0); 5], false).choice, Choice::HashLife);
         let improving = [1000, 800, 600].map(|results| stride(100, results, 0.2, 0.0));
-        assert_eq!(after(hashlife(), &improving, 1.0).choice, Choice::HashLife);
+        assert_eq!(after(hashlife(), &improving, true).choice, Choice::HashLife);
     }
 
     #[test]
     fn chaos_gives_tiles_a_trial_and_a_lost_one_is_not_soon_repeated() {
         let chaos = stride(300, 1000, 0.9, 0.0);
-        let mut selector = after(hashlife(), &[chaos], 0.0);
+        let mut selector = after(hashlife(), &[chaos], false);
         assert!(
             matches!(selector.choice, Choice::TilesTrial(time, most) if time == 15 * MS && (most - 2e-4).abs() < 1e-9)
         );
         selector.after_tiles(None, 1e9);
-        let selector = after(selector, &[chaos; 2], 0.0);
+        let selector = after(selector, &[chaos; 2], false);
         assert_eq!(selector.choice, Choice::HashLife);
-        let mut selector = after(selector, &[chaos], 0.0);
+        let mut selector = after(selector, &[chaos], false);
         selector.after_tiles(Some(&stride(60, 0, 0.0, 0.0)), 1e9);
         assert_eq!(selector.choice, Choice::Tiles(4800 * MS));
     }
@@ -272,7 +268,7 @@ mod tests {
             let mut selector = AlgorithmSelector::new(Choice::Tiles(100 * MS));
             selector.after_tiles(Some(&stride(100, 0, 0.0, 0.0)), 1e9);
             let strides: Vec<_> = times.iter().map(|&time| stride(time, 1000, 0.9, 0.0)).collect();
-            let selector = after(selector, &strides, 0.0);
+            let selector = after(selector, &strides, false);
             (selector.choice, selector.baseline.is_some())
         };
         assert_eq!(trial(&[115]), (Choice::HashLife, false));
@@ -282,10 +278,10 @@ mod tests {
 
     #[test]
     fn streams_take_over_from_a_memo_that_has_stopped_improving_and_must_then_pay() {
-        let streams = || after(hashlife(), &[stride(100, 1000, 0.2, 0.0); 2], 0.9);
+        let streams = || after(hashlife(), &[stride(100, 1000, 0.2, 0.0); 2], true);
         assert_eq!(streams().choice, Choice::Streams);
-        assert_eq!(after(streams(), &[stride(100, 950, 0.2, 0.1)], 0.9).choice, Choice::HashLife);
-        assert_eq!(after(streams(), &[stride(1000, 500, 0.2, 0.1); 4], 0.9).choice, Choice::Streams);
-        assert_eq!(after(streams(), &[stride(1000, 500, 0.2, 0.0); 2], 0.9).choice, Choice::HashLife);
+        assert_eq!(after(streams(), &[stride(100, 950, 0.2, 0.1)], true).choice, Choice::HashLife);
+        assert_eq!(after(streams(), &[stride(1000, 500, 0.2, 0.1); 4], true).choice, Choice::Streams);
+        assert_eq!(after(streams(), &[stride(1000, 500, 0.2, 0.0); 2], true).choice, Choice::HashLife);
     }
 }

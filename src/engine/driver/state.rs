@@ -5,12 +5,13 @@ use std::time::Duration;
 
 use crate::engine::clock::Clock;
 use crate::engine::options::{Algorithm, Options};
-use crate::engine::stepper::Work;
+use crate::engine::stepper::{Stepper, Work};
 use crate::engine::threads::Threads;
+use crate::engine::tiles::{BYTES_PER_COUNTED_TILE, CountingGrid, Tiles};
 use crate::error::Result;
 use crate::kernel::Kernel;
 use crate::quadtree::Trees;
-use crate::rule::{Rule, Table};
+use crate::rule::{BoundedGrid, Rule, Table};
 use crate::store::Root;
 use crate::task::Task;
 
@@ -129,6 +130,33 @@ impl Engine {
         }
         self.kernels.drain(..(self.kernels.len() + 1).saturating_sub(KEPT_KERNELS));
         self.kernels.push_mut((*rule.table(), Arc::new(Kernel::new(rule, self.options.simd)))).1.clone()
+    }
+
+    /// The cells of `root` on tiles that count each generation. `None` if they take more than `max_tiles`,
+    /// or tiles cannot or may not step them.
+    pub fn counting_grid(
+        &mut self,
+        root: &Root,
+        rule: &Rule,
+        grid: Option<&BoundedGrid>,
+        max_tiles: usize,
+        task: &Task,
+    ) -> Result<Option<CountingGrid>> {
+        let kernel = self.kernel_for(rule);
+        // They may outlast other work on the stores, so they keep to the memory that is set aside for walks.
+        let max_tiles = max_tiles.min(self.trees.stores.budget().walk_bytes() / BYTES_PER_COUNTED_TILE);
+        let is_allowed = matches!(self.options.algorithm, Algorithm::Auto | Algorithm::Tiles)
+            && Tiles.can_step(grid, rule);
+        let (mut editor, tree) = self.trees.open(root, task);
+        let Some(bounds) = editor.bounds(tree)?.filter(|_| is_allowed) else { return Ok(None) };
+        match CountingGrid::new(&editor, tree, &bounds, grid, max_tiles, kernel) {
+            Err(error) if error.is_out_of_memory() => Ok(None),
+            outcome => outcome.map(Some),
+        }
+    }
+
+    pub fn share_threads(&mut self, tiles: &mut CountingGrid) {
+        tiles.set_pool(self.threads.pool(&mut self.trees.stores));
     }
 
     /// The same cells in the store for `rule`, which becomes the active one.

@@ -132,8 +132,8 @@ impl Step<'_> {
 
     fn run(&mut self) -> Result<()> {
         let started = self.engine.clock.now();
-        // Metered work must not depend on what else the store holds.
-        let nodes = if self.task.is_metered() { 1 } else { self.engine.trees.stores.nodes() };
+        // Reproducible work must not depend on what else the store holds.
+        let nodes = if self.task.is_reproducible() { 1 } else { self.engine.trees.stores.nodes() };
         let first =
             (FIRST_STRIDE_WORK / nodes.next_power_of_two()).clamp(FIRST_STRIDE_RANGE.0, FIRST_STRIDE_RANGE.1);
         while !self.strides.is_done() {
@@ -188,11 +188,11 @@ impl Step<'_> {
         is_forced
     }
 
-    /// Metered work is counted and never timed, so the selector, which goes by time, has no say in it. And
+    /// Reproducible work is counted and never timed, so the selector, which goes by time, has no say in it. And
     /// the cost of a bounded world's halo is only counted for HashLife.
     fn may_use_tiles(&self) -> bool {
         let is_unfit_for_metering = self.grid.is_some() || self.algorithm() == Algorithm::Auto;
-        Tiles.can_step(self.grid, self.rule) && !(self.task.is_metered() && is_unfit_for_metering)
+        Tiles.can_step(self.grid, self.rule) && !(self.task.is_reproducible() && is_unfit_for_metering)
     }
 
     /// A world in which no two leaves are alike starts on tiles.
@@ -329,7 +329,9 @@ impl Step<'_> {
             let (stores, youngest) = (&mut self.engine.trees.stores, observation.work.results as usize / 2);
             let may_stream = self.streamlife.can_step(self.grid, self.rule);
             selector.after_recursion(&observation, || {
-                if may_stream { probes::opposing_streams(stores, self.kernel, youngest) } else { 0.0 }
+                may_stream
+                    && probes::opposing_streams(stores, self.kernel, youngest)
+                        > self.engine.options.thresholds.opposing_streams
             });
         }
         Ok(())

@@ -5,11 +5,11 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use ahash::AHashMap;
 
 use super::boundary::{Boundary, Cell};
-use super::tile::{COLUMNS, HEIGHT, Links, NONE, Rows, WIDTH};
+use super::tile::{COLUMNS, HEIGHT, Links, NONE, PASS, Rows, WIDTH};
 use super::update::{TileOutcome, Update, reach};
 use crate::error::{Cause, Result};
 use crate::geometry::{Point, Rect};
-use crate::kernel::{Kernel, Scratch};
+use crate::kernel::{Counts, Kernel, Scratch};
 use crate::quadtree::{Builder, Editor};
 use crate::rule::BoundedGrid;
 use crate::store::Tree;
@@ -36,6 +36,8 @@ pub struct TileGrid {
     awake: Vec<AtomicBool>,
     stepped: Vec<u32>,
     outcomes: Vec<TileOutcome>,
+    /// For each tile that was stepped, if the grid counts.
+    counts: Option<Vec<[Counts; PASS]>>,
     /// One for each job of a pass.
     scratches: Vec<Scratch>,
 }
@@ -64,6 +66,7 @@ impl TileGrid {
             awake: vec![AtomicBool::new(false)],
             stepped: Vec::new(),
             outcomes: Vec::new(),
+            counts: None,
             scratches: Vec::new(),
         };
         this.origin = editor.for_each_leaf(tree, bounds, |x, y, leaf| {
@@ -92,6 +95,21 @@ impl TileGrid {
     /// One for each tile that the last pass stepped.
     pub fn outcomes(&self) -> &[TileOutcome] {
         &self.outcomes
+    }
+
+    /// Makes every pass count the cells of each generation.
+    pub fn counting(self) -> Self {
+        Self { counts: Some(Vec::new()), ..self }
+    }
+
+    /// Each tile that the last pass stepped: its number, its place and its counts.
+    pub fn counts(&self) -> impl Iterator<Item = (usize, Cell, &[Counts; PASS])> {
+        let counts = self.stepped.iter().zip(self.counts.iter().flatten());
+        counts.map(|(&tile, counts)| (tile as usize, self.links[tile as usize].place, counts))
+    }
+
+    pub fn origin(&self) -> &Point {
+        &self.origin
     }
 
     /// Whether nothing changes from one pass to the next.
@@ -161,7 +179,8 @@ impl TileGrid {
         tiles_for_a_thread: usize,
     ) -> Result<usize> {
         self.list_awake();
-        let Self { present, other, links, boundary, awake, stepped, outcomes, scratches, .. } = self;
+        let Self { present, other, links, boundary, awake, stepped, outcomes, counts, scratches, .. } = self;
+        counts.iter_mut().for_each(|counts| counts.resize(stepped.len(), Default::default()));
         outcomes.resize(stepped.len(), TileOutcome::default());
         let jobs = if threads > 1 {
             (stepped.len() / tiles_for_a_thread).clamp(1, JOBS_PER_THREAD * threads)
@@ -176,6 +195,7 @@ impl TileGrid {
             awake,
             tiles: stepped,
             outcomes,
+            counts: counts.as_deref_mut().unwrap_or_default(),
             next: other,
             first: 0,
         }
@@ -188,7 +208,13 @@ impl TileGrid {
         // An empty tile that falls asleep is as good as none.
         for place in 0..self.stepped.len() {
             let tile = self.stepped[place];
-            if self.outcomes[place].is_still_empty && !*self.awake[tile as usize].get_mut() {
+            // An oscillator may reach into it in the middle of a pass.
+            let is_visited = || {
+                self.counts
+                    .as_ref()
+                    .is_some_and(|counts| counts[place].iter().any(|counts| counts.population > 0))
+            };
+            if self.outcomes[place].is_still_empty && !*self.awake[tile as usize].get_mut() && !is_visited() {
                 self.relink(tile, NONE);
                 self.by_place.remove(&self.links[tile as usize].place);
                 self.free.push(tile);
@@ -253,6 +279,15 @@ impl TileGrid {
     }
 
     pub fn to_tree(&self, editor: &mut Editor<'_>) -> Result<Tree> {
+        self.tree_of(&self.present, editor)
+    }
+
+    /// The cells as they were before the last pass.
+    pub fn to_earlier_tree(&self, editor: &mut Editor<'_>) -> Result<Tree> {
+        self.tree_of(&self.other, editor)
+    }
+
+    fn tree_of(&self, cells: &[Rows], editor: &mut Editor<'_>) -> Result<Tree> {
         let mut tiles: Vec<(i64, i64, u32)> =
             self.by_place.iter().map(|(&(x, y), &tile)| (y, x, tile)).collect();
         tiles.sort_unstable();
@@ -261,7 +296,7 @@ impl TileGrid {
         let corner = Point::new(&self.origin.x + left * WIDTH as i64, &self.origin.y + top * HEIGHT as i64);
         let mut builder = Builder::new(editor, &corner);
         for (y, x, tile) in tiles {
-            let mut rows = self.present[tile as usize].0;
+            let mut rows = cells[tile as usize].0;
             if let Some(boundary) = &self.boundary {
                 rows.iter_mut().zip(boundary.mask((x, y))).for_each(|(row, inside)| *row &= inside);
             }

@@ -5,8 +5,10 @@
 //!
 //! A stride lays the tree out as a `grid`, makes passes of eight generations (`update`), and builds a tree
 //! again. `boundary` is the edge of a bounded world, and `hit_rate` tells when HashLife would do better.
+//! `counting` runs the same grid for those who want to hear of every generation.
 
 mod boundary;
+mod counting;
 mod grid;
 mod hit_rate;
 mod tile;
@@ -14,6 +16,7 @@ mod update;
 
 use std::time::Duration;
 
+pub use counting::{BYTES_PER_COUNTED_TILE, CountingGrid};
 use grid::{BYTES_PER_TILE, TileGrid};
 use hit_rate::HitRateEstimator;
 use num_traits::ToPrimitive;

@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use super::boundary::Boundary;
 use super::tile::{COLUMNS, HEIGHT, Links, NONE, PASS, Rows, WIDTH};
-use crate::kernel::{Batch, Kernel, Scratch, Square};
+use crate::kernel::{Batch, Counts, Kernel, Scratch, Square};
 
 /// What a pass leaves for the grid to know about a tile.
 #[derive(Clone, Copy, Default)]
@@ -50,6 +50,8 @@ pub struct Update<'a> {
     /// In rising order, each with its outcome.
     pub tiles: &'a [u32],
     pub outcomes: &'a mut [TileOutcome],
+    /// One for each tile, or none if they are not wanted.
+    pub counts: &'a mut [[Counts; PASS]],
     /// The next generation of the tiles from `first` on.
     pub next: &'a mut [Rows],
     pub first: u32,
@@ -66,8 +68,10 @@ impl Update<'_> {
         let (scratches, tiles) = (scratches.split_at_mut(scratches.len() / 2), self.tiles.split_at(middle));
         let (outcomes, first) = (self.outcomes.split_at_mut(middle), tiles.1[0]);
         let next = self.next.split_at_mut((first - self.first) as usize);
-        let early = Update { tiles: tiles.0, outcomes: outcomes.0, next: next.0, ..self };
-        let late = Update { tiles: tiles.1, outcomes: outcomes.1, next: next.1, first, ..self };
+        let counts = self.counts.split_at_mut(middle.min(self.counts.len()));
+        let early = Update { counts: counts.0, tiles: tiles.0, outcomes: outcomes.0, next: next.0, ..self };
+        let late =
+            Update { counts: counts.1, tiles: tiles.1, outcomes: outcomes.1, next: next.1, first, ..self };
         rayon::join(
             || early.run(kernel, generations, scratches.0),
             || late.run(kernel, generations, scratches.1),
@@ -122,6 +126,23 @@ impl Batch for Update<'_> {
         walls.fill(u64::MAX);
         walls[rows].fill(!columns);
         true
+    }
+
+    #[inline(always)]
+    fn is_counted(&self) -> bool {
+        !self.counts.is_empty()
+    }
+
+    #[inline(always)]
+    fn load_counted(&self, strip: usize, rows: &mut Square) {
+        let place = self.links[self.tiles[strip] as usize].place;
+        let inside = self.boundary.map_or([COLUMNS; HEIGHT], |boundary| boundary.mask(place));
+        rows[PASS..][..HEIGHT].iter_mut().zip(inside).for_each(|(row, inside)| *row = inside << PASS);
+    }
+
+    #[inline(always)]
+    fn store_counts(&mut self, strip: usize, generation: usize, counts: Counts) {
+        self.counts[strip][generation] = counts;
     }
 
     #[inline(always)]

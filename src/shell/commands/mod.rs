@@ -4,7 +4,9 @@ mod ask;
 mod browse;
 mod edit;
 mod export;
+mod growth;
 mod help;
+mod identify;
 mod inventory;
 mod load;
 mod new;
@@ -81,7 +83,7 @@ impl<'a> Invocation<'a> {
             Command::Theme { name } => self.theme(name.as_deref()),
             Command::Fate(limit) => self.fate(limit.generations),
             Command::Census => self.census(),
-            Command::Identify(limit) => self.identify(limit.generations),
+            Command::Identify(arguments) => self.identify(arguments),
             Command::Growth(limit) => self.growth(limit.generations),
             Command::Plot(plot) => self.plot(plot),
             Command::Until(until) => self.until(until),

@@ -1,13 +1,14 @@
 //! `plot`.
 
 use super::{Invocation, expand_home};
+use crate::analysis::{Extreme, Extremes};
 use crate::error::{Result, invalid};
 use crate::format::write_file;
-use crate::number::counted;
+use crate::number::{brief, counted};
 use crate::render::Chart;
 use crate::shell::arguments::Plot;
 use crate::shell::reply::Reply;
-use crate::shell::reply::json::{Decimal, Fields, Sample};
+use crate::shell::reply::json::{self, Decimal, Fields, Sample};
 use crate::text::{printable, quoted};
 use crate::world::Sampler;
 
@@ -28,7 +29,12 @@ impl Invocation<'_> {
 
         let outcome = self.with_room(|this| sampler.run(this.task));
         let rows = sampler.samples;
-        let (chart, colours) = (Chart::new(&rows, plot.log), &self.session.look.theme.colours);
+        let Extremes { min, max, outline, .. } =
+            self.with_room(|this| Extremes::of(this.world(), &rows, this.task))?;
+        let outcome = outcome.and(self.task.check());
+        let (chart, colours) = (Chart::new(&outline, plot.log), &self.session.look.theme.colours);
+        let summary = self.wrapped(&extremes_in_words(&min, &max), "");
+        let [min, max] = [min, max].map(json::Extreme::from);
         let sample = |(generation, population)| Sample {
             generation: Decimal(generation),
             population: Decimal(population),
@@ -38,10 +44,11 @@ impl Invocation<'_> {
             None => Reply::default()
                 .lines(chart.lines(
                     self.host.screen().0.min(200),
-                    self.host.screen().1.saturating_sub(5).min(40),
+                    self.host.screen().1.saturating_sub(6).min(40),
                     self.mode,
                 ))
-                .with(Fields::Plot { rows: samples }),
+                .line(summary)
+                .with(Fields::Plot { rows: samples, min, max }),
             Some((replace, path, extension)) => {
                 super::track::check_worth_writing(&path, outcome.as_ref().err())?;
                 write_file(&path, replace, |out| match extension.as_str() {
@@ -53,9 +60,19 @@ impl Invocation<'_> {
                 })?;
                 let name = printable(&path.to_string_lossy());
                 Reply::saying(format!("Wrote {} to {name}.", counted(rows.len(), "sample")))
-                    .with(Fields::PlotFile { file: name, rows: samples })
+                    .line(summary)
+                    .with(Fields::PlotFile { file: name, rows: samples, min, max })
             }
         };
         Ok(reply.failed(outcome.err()))
     }
+}
+
+fn extremes_in_words(min: &Extreme, max: &Extreme) -> String {
+    let spell = |name: &str, extreme: &Extreme| {
+        let seen = if extreme.is_exact { "" } else { " seen" };
+        format!("{name}{seen} {} at generation {}", brief(&extreme.population), brief(&extreme.generation))
+    };
+    let caveat = if min.is_exact && max.is_exact { "" } else { " Not every generation was looked at." };
+    format!("{}; {}.{caveat}", spell("Least", min), spell("greatest", max))
 }

@@ -109,7 +109,7 @@ impl Invocation<'_> {
                 unsettled: haul.unsettled.into_iter().map(Decimal).collect(),
                 unsettled_count: Decimal(haul.unsettled_count),
                 top: finds.collect(),
-                objects: json::objects(objects),
+                objects: json::objects(&objects),
             })))
     }
 }

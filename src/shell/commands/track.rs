@@ -9,12 +9,14 @@ use serde::Serialize;
 use super::{Invocation, expand_home, spell_place, spell_size};
 use crate::error::{Error, ErrorKind, Result, invalid};
 use crate::format::{is_replaced_by_writing, write_file};
+use crate::geometry::Rect;
 use crate::number::{brief, byte_size, counted, grouped, ratio};
 use crate::shell::arguments::Track;
 use crate::shell::reply::Reply;
 use crate::shell::reply::json::{self, Decimal, Fields, JsonList, LongList};
+use crate::task::Task;
 use crate::text::printable;
-use crate::world::{Change, StepJob, World};
+use crate::world::{StepJob, Tracker, World};
 
 /// The most rows or frames that one command lists.
 pub const MAX_ROWS: u64 = 100_000_000;
@@ -31,16 +33,21 @@ pub(super) fn check_worth_writing(path: &Path, stopped: Option<&Error>) -> Resul
     }
 }
 
-struct Row(Change);
+struct Row<'a> {
+    generation: &'a BigUint,
+    population: &'a BigUint,
+    births: BigUint,
+    deaths: BigUint,
+    bounds: Option<Rect>,
+}
 
-impl Row {
+impl Row<'_> {
     fn text(&self) -> String {
         let [generation, population, births, deaths] =
-            [self.0.world.generation(), self.0.world.population(), &self.0.births, &self.0.deaths].map(brief);
+            [self.generation, self.population, &self.births, &self.deaths].map(brief);
         let bounds = self
-            .0
-            .world
-            .bounds()
+            .bounds
+            .as_ref()
             .map(|bounds| format!("{} at {}", spell_size(bounds), spell_place(&bounds.corner())));
         format!(
             "{generation:>13} {population:>12} {births:>9} {deaths:>9}  {}\n",
@@ -49,27 +56,20 @@ impl Row {
     }
 
     fn csv(&self) -> String {
-        let bounds = self
-            .0
-            .world
-            .bounds()
+        let Self { generation, population, births, deaths, bounds } = self;
+        let bounds = bounds
+            .as_ref()
             .map_or_else(|| ",,,".into(), |b| format!("{},{},{},{}", b.x, b.y, b.width, b.height));
-        format!(
-            "{},{},{},{},{bounds}\n",
-            self.0.world.generation(),
-            self.0.world.population(),
-            &self.0.births,
-            &self.0.deaths
-        )
+        format!("{generation},{population},{births},{deaths},{bounds}\n")
     }
 
     fn json(&self) -> json::Row<'_> {
         json::Row {
-            generation: Decimal(self.0.world.generation()),
-            population: Decimal(self.0.world.population()),
-            births: Decimal(&self.0.births),
-            deaths: Decimal(&self.0.deaths),
-            bounds: self.0.world.bounds().map(Into::into),
+            generation: Decimal(self.generation),
+            population: Decimal(self.population),
+            births: Decimal(&self.births),
+            deaths: Decimal(&self.deaths),
+            bounds: self.bounds.as_ref().map(Into::into),
         }
     }
 }
@@ -119,18 +119,35 @@ impl Invocation<'_> {
         &mut self,
         track: &Track,
         world: &mut World,
-        mut visit: impl FnMut(&mut Self, &Row) -> Result<()>,
+        mut visit: impl FnMut(&mut Self, &Row<'_>) -> Result<()>,
     ) -> Result<()> {
-        let mut done = BigUint::ZERO;
-        let quiet = self.task.part();
-        while &done + &track.every <= track.generations {
-            let change = self.with_room(|_| world.after(&track.every - 1u8, &quiet)?.next_change(&quiet))?;
-            *world = change.world.clone();
-            visit(self, &Row(change))?;
-            done += &track.every;
-            self.task.report(ratio(&done, &track.generations));
-        }
-        world.advance(&track.generations - done, &quiet)
+        let (mut done, mut tracker, quiet) = (BigUint::ZERO, Tracker::new(world), self.task.part());
+        let mut follow = || {
+            while &done + &track.every <= track.generations {
+                let next = tracker.generation() + &track.every;
+                let (births, deaths) = self.with_room(|_| {
+                    tracker.skip(&(&next - tracker.generation()), &quiet)?;
+                    tracker.births_and_deaths(&quiet)
+                })?;
+                let bounds = tracker.bounds();
+                visit(
+                    self,
+                    &Row {
+                        generation: tracker.generation(),
+                        population: tracker.population(),
+                        births,
+                        deaths,
+                        bounds,
+                    },
+                )?;
+                done += &track.every;
+                self.task.report(ratio(&done, &track.generations));
+            }
+            Ok(())
+        };
+        let outcome = follow();
+        *world = self.with_room(|_| tracker.world(&Task::new()))?;
+        outcome.and_then(|()| world.advance(&track.generations - done, &quiet))
     }
 
     /// Adds an item for the JSON reply, if there is to be one. It must fit in memory whole.

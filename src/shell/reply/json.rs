@@ -8,6 +8,7 @@ use serde::{Serialize, Serializer, ser};
 use serde_json::value::RawValue;
 use serde_json::{Map, Value};
 
+pub use super::answers::{Answer, Extreme, Fate, Growth, Identity};
 use crate::geometry::Rect;
 use crate::world::World;
 
@@ -41,16 +42,16 @@ pub enum Fields {
     Cell { alive: bool },
     Census { objects: Vec<Object>, active_cells: Decimal },
     Export { file: String, width: Decimal<usize>, height: Decimal<usize>, frames: Decimal<u64> },
-    Fate(Fate),
+    Fate(Box<Answer<Fate>>),
     File { file: String },
-    Growth { law: &'static str, proved: bool, cells: Option<Decimal>, period: Option<Decimal> },
+    Growth(Growth),
     History { undo: Vec<Step>, now: Step, redo: Vec<Step>, marks: Vec<Mark> },
-    Identify(Identity),
+    Identify(Box<Answer<Identity>>),
     Info { name: Option<String>, author: Option<String>, comments: Vec<String> },
     Mark { name: String },
     Patterns { patterns: Vec<Pattern> },
-    Plot { rows: Vec<Sample> },
-    PlotFile { file: String, rows: Vec<Sample> },
+    Plot { rows: Vec<Sample>, min: Extreme, max: Extreme },
+    PlotFile { file: String, rows: Vec<Sample>, min: Extreme, max: Extreme },
     Search(Search),
     Seed { seed: Option<Decimal<u64>> },
     Set { settings: Map<String, Value> },
@@ -144,38 +145,15 @@ pub struct Object {
     count: Decimal<u64>,
 }
 
-pub fn objects(objects: Vec<crate::analysis::Object>) -> Vec<Object> {
+pub fn objects(objects: &[crate::analysis::Object]) -> Vec<Object> {
     objects
-        .into_iter()
-        .map(|object| Object { name: object.name, apgcode: object.apgcode, count: Decimal(object.count) })
+        .iter()
+        .map(|object| Object {
+            name: object.name,
+            apgcode: object.apgcode.clone(),
+            count: Decimal(object.count),
+        })
         .collect()
-}
-
-#[derive(Default, Serialize)]
-pub struct Fate {
-    pub outcome: &'static str,
-    pub settles_at: Option<Decimal>,
-    pub lifespan: Option<Decimal>,
-    pub population: Option<Decimal>,
-    pub population_min: Option<Decimal>,
-    pub population_max: Option<Decimal>,
-    pub objects: Option<Vec<Object>>,
-}
-
-#[derive(Default, Serialize)]
-pub struct Identity {
-    pub kind: &'static str,
-    pub from_generation: Option<Decimal>,
-    pub period: Option<Decimal<u64>>,
-    pub dx: Option<Decimal<i64>>,
-    pub dy: Option<Decimal<i64>>,
-    pub speed: Option<String>,
-    pub heat: Option<f64>,
-    pub volatility: Option<f64>,
-    #[serde(rename = "mod")]
-    pub modulus: Option<Decimal<u64>>,
-    pub apgcode: Option<String>,
-    pub output: Option<Vec<Object>>,
 }
 
 #[derive(Serialize)]

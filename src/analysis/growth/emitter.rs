@@ -1,4 +1,4 @@
-//! Guns and puffers, with a proof that they go on for ever.
+//! Small guns and puffers, with a proof that they go on for ever.
 //!
 //! An emitter is a core that, alone, comes back after a period with some periodic output beside it.
 //! Seen from the core, each kind of output recedes along a ray. Once the rays are further from the core
@@ -6,9 +6,18 @@
 //! occurred. So if the emitter has run as predicted until then, it does so for ever. What is left is to
 //! show that nothing else in the world crosses the ground that the core and its output will cover.
 
-use super::ash::{COMMON_MULTIPLE, Separation, group_within, may_meet};
-use super::cells::{self, Cell, REACH, Span, minus, plus, scaled, shifted};
-use super::part::{Part, PeriodCache, Velocity};
+use std::cmp::Reverse;
+
+use num_bigint::BigUint;
+use num_integer::Integer;
+
+use super::names::{name_by_cells, name_by_output};
+use super::{Growth, Rate, Source};
+use crate::analysis::ash::{may_meet, population_range};
+use crate::analysis::cells::{self, Cell, REACH, Span, minus, plus, scaled, shifted};
+use crate::analysis::objects::Tally;
+use crate::analysis::part::{Part, PeriodCache, Velocity};
+use crate::analysis::separation::{COMMON_MULTIPLE, Separation, group_within};
 use crate::error::Result;
 use crate::task::Task;
 use crate::world::World;
@@ -33,33 +42,26 @@ const CUTS: std::ops::Range<i64> = 16..24;
 /// The most output, in cells, that a proof may need to look at.
 const MAX_PROOF_CELLS: i64 = 1_000_000;
 
-#[derive(Clone)]
-pub struct Emitter {
-    pub velocity: Velocity,
+struct Emitter {
+    velocity: Velocity,
     /// What it leaves in each period.
-    pub output: Vec<Part>,
+    output: Vec<Part>,
     /// The period that is proved may be several of the core's own, since the output must keep step too.
-    pub laps: i64,
+    laps: i64,
     core: Vec<Cell>,
     /// The periods after which output is out of the core's reach.
     age: i64,
 }
 
-/// Emitters and ash that will never disturb each other.
-pub struct Growth {
-    pub emitters: Vec<Emitter>,
-    pub ash: Vec<Part>,
-}
-
 impl Emitter {
     /// The cells that it adds in each period.
-    pub fn gain(&self) -> usize {
+    fn gain(&self) -> usize {
         self.output.iter().map(|part| part.population_at(0)).sum()
     }
 
     /// How far anything can reach in one period, as seen from the core.
     fn reach(&self) -> i64 {
-        self.velocity.period + self.velocity.drift.0.abs().max(self.velocity.drift.1.abs())
+        self.velocity.period + self.velocity.distance()
     }
 
     /// How far a part of the output recedes from the core in one period.
@@ -151,10 +153,27 @@ impl Emitter {
         Ok(Some(emitter))
     }
 
-    /// The core's own period, and how far it moves in it.
-    pub fn own_velocity(&self) -> Velocity {
-        let Velocity { drift, period } = self.velocity;
-        Velocity { drift: (drift.0 / self.laps, drift.1 / self.laps), period: period / self.laps }
+    fn source(&self, like: &World, periods: &mut PeriodCache, task: &Task) -> Result<Source> {
+        let (Velocity { drift, period }, rule) = (self.velocity, like.rule());
+        let mut output = Tally::of(&self.output, rule).objects(rule);
+        output.iter_mut().for_each(|object| object.count = object.count.div_ceil(self.laps.unsigned_abs()));
+        let source = Source {
+            name: None,
+            period: period / self.laps,
+            drift: (drift.0 / self.laps, drift.1 / self.laps),
+            output,
+        };
+        let name = name_by_cells(&cells::world_of(&self.core, like, task)?, source.period, periods, task)?;
+        Ok(Source { name: name.or(name_by_output(&source, rule)), ..source })
+    }
+
+    /// Whether `part` is where its output would be, had it always run.
+    fn has_made(&self, part: &Part) -> bool {
+        self.output.iter().any(|own| {
+            let (step, offset) = (self.recession(own), minus(part.corner, own.corner));
+            let periods = offset.0.checked_div(step.0).or(offset.1.checked_div(step.1)).unwrap_or(0);
+            own.shape.phases[0] == part.shape.phases[0] && scaled(step, periods) == offset
+        })
     }
 
     /// Watches for `seed` to come back anywhere near, and tries each return as a period.
@@ -226,15 +245,19 @@ impl Emitter {
     }
 }
 
-/// Proves that `world`, whose cells are sorted so, grows for ever.
-pub fn prove_growth(
+/// Proves that `world`, if it has at most `limit` cells, is emitters and ash that never disturb each other.
+pub fn prove_small_emitters(
     world: &World,
-    cells: &[Cell],
-    separation: &Separation,
+    limit: usize,
     max_period: usize,
     periods: &mut PeriodCache,
     task: &Task,
 ) -> Result<Option<Growth>> {
+    let Some(cells) = &cells::list(world, limit, task)? else { return Ok(None) };
+    let separation = Separation::quick(cells, periods, task)?;
+    if separation.active.is_empty() {
+        return Ok(None);
+    }
     let (mut tried, active) = (0, without_trails(&separation.active, world, task)?);
     for gap in CORE_GAPS {
         let seeds: Vec<Vec<Cell>> =
@@ -252,7 +275,8 @@ pub fn prove_growth(
             })
             .collect();
         if let Some(emitters) = emitters? {
-            return keep_apart(emitters, cells, max_period, periods, task);
+            let ash = keep_apart(&emitters, cells, max_period, periods, task)?;
+            return ash.map(|ash| describe(world, emitters, ash, periods, task)).transpose();
         }
     }
     Ok(None)
@@ -273,13 +297,14 @@ fn without_trails(clusters: &[Vec<Cell>], world: &World, task: &Task) -> Result<
     Ok(clusters.iter().map(trim).collect())
 }
 
+/// The rest of `cells`, if that is ash, and nothing will ever disturb anything else.
 fn keep_apart(
-    emitters: Vec<Emitter>,
+    emitters: &[Emitter],
     cells: &[Cell],
     max_period: usize,
     periods: &mut PeriodCache,
     task: &Task,
-) -> Result<Option<Growth>> {
+) -> Result<Option<Vec<Part>>> {
     let mut rest = cells.to_vec();
     emitters.iter().for_each(|emitter| rest.retain(|cell| emitter.core.binary_search(cell).is_err()));
     let Some(ash) = Separation::new(&rest, periods, max_period, task)?.into_ash(periods, max_period, task)?
@@ -305,27 +330,39 @@ fn keep_apart(
             return Ok(None);
         }
     }
-    Ok(Some(Growth { emitters, ash }))
+    Ok(Some(ash))
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::testing::{after, classic};
-
-    /// A lightweight spaceship has 9 cells and 12 by turns.
-    #[test]
-    fn the_rate_of_a_stream_of_ships_is_the_same_from_any_phase() {
-        for phase in [0u8, 1] {
-            let ship = after(&classic("lwss"), phase);
-            let part = PeriodCache::new(ship.rule())
-                .part(&cells::list(&ship, 20, &Task::new()).unwrap().unwrap(), 4, &Task::default())
-                .unwrap();
-            let velocity = Velocity { drift: (0, 0), period: 60 };
-            let gun =
-                Emitter { velocity, output: part.into_iter().collect(), laps: 1, core: Vec::new(), age: 0 };
-            let growth = Growth { emitters: vec![gun], ash: Vec::new() };
-            assert_eq!((growth.rate(), growth.output_pulses()), ((21u8.into(), 120u8.into()), true));
-        }
-    }
+fn describe(
+    world: &World,
+    mut emitters: Vec<Emitter>,
+    mut ash: Vec<Part>,
+    periods: &mut PeriodCache,
+    task: &Task,
+) -> Result<Growth> {
+    // The chief one goes furthest right, and then down.
+    emitters.reverse();
+    emitters.sort_by_key(|emitter| Reverse(emitter.velocity.drift));
+    let sources =
+        emitters.iter().map(|emitter| emitter.source(world, periods, task)).collect::<Result<Vec<_>>>()?;
+    let output =
+        emitters.iter().flat_map(|emitter| emitter.output.iter().map(|part| (part, emitter.velocity.period)));
+    let all_periods = emitters
+        .iter()
+        .map(|emitter| emitter.velocity.period)
+        .chain(ash.iter().map(|part| part.shape.period()));
+    let period =
+        all_periods.fold(BigUint::from(1u8), |common, period| common.lcm(&period.unsigned_abs().into()));
+    let gains_evenly =
+        |emitter: &Emitter| population_range(&emitter.output).is_some_and(|(least, most)| least == most);
+    ash.retain(|part| !emitters.iter().any(|emitter| emitter.has_made(part)));
+    let rule = world.rule().clone();
+    Ok(Growth {
+        world: world.clone(),
+        period,
+        rate: Rate::of_parts(output).over(sources.iter().map(|source| source.period)),
+        is_even: emitters.iter().all(gains_evenly),
+        sources,
+        leftovers: Box::new(move |_| Ok(Some(Tally::of(&ash, &rule).objects(&rule)))),
+    })
 }

@@ -1,0 +1,127 @@
+//! How hard a question tries. Work is counted, never timed: a unit is about one HashLife result.
+//!
+//! Stepping and attempts at a proof have an account each. So a proof that is out of reach never keeps a
+//! question from looking far, and a question about generation N costs about what stepping to N does.
+
+use super::cells::PLACE_BITS;
+use crate::error::Result;
+use crate::task::Task;
+
+/// The furthest that a question looks, so that places fit a machine word.
+pub const HORIZON: u64 = 1 << (PLACE_BITS - 2);
+
+/// The default for each account: some seconds.
+pub const USUAL_WORK: u64 = 16_000_000;
+
+/// For each soup of a search, and for what is worth having only if it comes quickly.
+const BRIEF_WORK: u64 = 4_000_000;
+
+/// Under a limit on generations, attempts may take this much, and so many times the work of stepping.
+const FREE_ATTEMPT_WORK: u64 = 2_000_000;
+const ATTEMPT_WORK_PER_STEPPING: f64 = 1.5;
+
+#[derive(Clone, Copy, Debug)]
+pub enum Effort {
+    /// A fixed amount of work.
+    Work(u64),
+    /// As much work as this many generations take.
+    Generations(u64),
+}
+
+impl Effort {
+    pub const BRIEF: Self = Self::Work(BRIEF_WORK);
+
+    pub fn usual_or(limit: Option<u64>) -> Self {
+        limit.map_or(Self::Work(USUAL_WORK), Self::Generations)
+    }
+
+    pub fn for_soups_or(limit: Option<u64>) -> Self {
+        limit.map_or(Self::BRIEF, Self::Generations)
+    }
+
+    pub fn halved(self) -> Self {
+        if let Self::Work(work) = self { Self::Work(work / 2) } else { self }
+    }
+
+    pub fn is_limited(self) -> bool {
+        matches!(self, Self::Generations(limit) if limit < u64::MAX)
+    }
+
+    pub fn generations(self) -> u64 {
+        if let Self::Generations(limit) = self { limit } else { HORIZON }
+    }
+
+    fn work(self) -> u64 {
+        if let Self::Work(work) = self { work } else { i64::MAX as u64 }
+    }
+
+    /// `None` if the work ran out, or `task` was cancelled.
+    pub fn spend<T>(self, task: &Task, job: impl FnOnce(&Task) -> Result<T>) -> Result<Option<T>> {
+        unless_spent(job(&task.metered_whole(self.work())))
+    }
+}
+
+/// The two accounts of one question.
+pub struct Accounts {
+    effort: Effort,
+    /// Stops when the work for stepping is spent.
+    pub stepping: Task,
+    /// The question's own task, which no work stops.
+    whole: Task,
+    attempted: u64,
+}
+
+impl Accounts {
+    pub fn new(effort: Effort, task: &Task) -> Self {
+        Self { effort, stepping: task.metered(effort.work()), whole: task.clone(), attempted: 0 }
+    }
+
+    pub fn stepped(&self) -> u64 {
+        self.effort.work() - self.stepping.work_left()
+    }
+
+    /// The work that attempts may still do.
+    pub fn spare(&self) -> u64 {
+        let whole = match self.effort {
+            Effort::Work(work) => work,
+            Effort::Generations(_) => {
+                FREE_ATTEMPT_WORK + (self.stepped() as f64 * ATTEMPT_WORK_PER_STEPPING) as u64
+            }
+        };
+        whole.saturating_sub(self.attempted)
+    }
+
+    /// Runs `job` on up to so much `work`. If that runs out, or memory does, it has found nothing.
+    pub fn attempt<T>(
+        &mut self,
+        work: u64,
+        job: impl FnOnce(&Task) -> Result<Option<T>>,
+    ) -> Result<Option<T>> {
+        let work = work.min(self.spare());
+        let part = self.whole.metered(work);
+        let outcome = part.check().and_then(|()| job(&part));
+        self.attempted += work - part.work_left();
+        self.whole.check()?;
+        match outcome {
+            Err(error) if error.is_interrupted() || error.is_out_of_memory() => Ok(None),
+            outcome => outcome,
+        }
+    }
+
+    /// Tells the question's watchers that it has got to `age`.
+    pub fn report(&self, age: u64, note: Option<String>) {
+        let limit = self.effort.generations();
+        self.whole.report((self.stepped() as f64 / self.effort.work() as f64).max(age as f64 / limit as f64));
+        if note.is_some() {
+            self.whole.set_note(note);
+        }
+    }
+}
+
+/// Turns an interruption into `None`.
+pub fn unless_spent<T>(outcome: Result<T>) -> Result<Option<T>> {
+    match outcome {
+        Err(error) if error.is_interrupted() => Ok(None),
+        outcome => outcome.map(Some),
+    }
+}

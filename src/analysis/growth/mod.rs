@@ -1,0 +1,80 @@
+//! Linear growth, with a proof that it goes on for ever.
+//!
+//! There are two proofs. `emitter` runs a small core alone on lists of cells. It is quick, and does not mind
+//! what periods the rest of the world has. `skeleton` works on the tree, for engines of any size and output
+//! that never comes loose; `period` and `velocities` find what it needs to know, and `sources` reads the
+//! guns and puffers off it.
+
+mod emitter;
+mod names;
+mod period;
+mod rate;
+mod skeleton;
+mod sources;
+mod velocities;
+
+use num_bigint::{BigInt, BigUint};
+use num_integer::Integer;
+
+pub use emitter::prove_small_emitters;
+pub use rate::Rate;
+pub use velocities::Regularity;
+
+use super::cells::Cell;
+use super::objects::Object;
+use crate::error::Result;
+use crate::task::Task;
+use crate::world::World;
+
+/// The generations in a row whose populations must fit.
+const FITTING_GENERATIONS: usize = 8;
+
+/// A gun or a puffer.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Source {
+    pub name: Option<&'static str>,
+    pub period: i64,
+    pub drift: Cell,
+    /// What it leaves in each period.
+    pub output: Vec<Object>,
+}
+
+/// Lists the objects that are neither a source nor its output. `None` if they are too many.
+pub type Leftovers = Box<dyn Fn(&Task) -> Result<Option<Vec<Object>>>>;
+
+pub struct Growth {
+    /// It is regular from this world on.
+    pub world: World,
+    /// One in which everything keeps step.
+    pub period: BigUint,
+    pub rate: Rate,
+    /// Whether the population rises by the same amount from any generation to the one a period later.
+    pub is_even: bool,
+    /// The chief one first.
+    pub sources: Vec<Source>,
+    pub leftovers: Leftovers,
+}
+
+impl Growth {
+    /// The cells that it gains in a period, on average.
+    pub fn gain(&self) -> BigUint {
+        &self.period * &self.rate.cells / &self.rate.period
+    }
+
+    /// Whether the population of an earlier or a later `world` is what the same growth would give it.
+    pub fn predicts(&self, world: &World, task: &Task) -> Result<bool> {
+        let time = BigInt::from(world.generation().clone()) - BigInt::from(self.world.generation().clone());
+        let (laps, phase) = time.div_mod_floor(&self.period.clone().into());
+        let regular = self.world.after(phase.into_parts().1, task)?;
+        let mut worlds = [world.clone(), regular.after(self.period.clone(), task)?, regular];
+        for _ in 0..FITTING_GENERATIONS {
+            let [actual, second, first] =
+                worlds.each_ref().map(|world| BigInt::from(world.population().clone()));
+            if actual != &laps * (second - &first) + first {
+                return Ok(false);
+            }
+            worlds.iter_mut().try_for_each(|world| world.advance(1u8, task))?;
+        }
+        Ok(true)
+    }
+}

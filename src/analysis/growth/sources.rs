@@ -1,0 +1,206 @@
+//! Reading a skeleton: which sites are guns or puffers, what they make, and what else there is.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+use num_integer::Integer;
+
+use super::names::name_by_output;
+use super::skeleton::{Skeleton, Strip, moved};
+use super::{Growth, Rate, Source};
+use crate::analysis::ash::{population_range, will_meet};
+use crate::analysis::cells::{self, Cell, Span, minus, scaled};
+use crate::analysis::cycle::least_divisor;
+use crate::analysis::objects::{Object, Tally};
+use crate::analysis::part::{Part, PeriodCache};
+use crate::analysis::separation::Separation;
+use crate::analysis::stabilisation::cell_limit;
+use crate::error::Result;
+use crate::task::Task;
+use crate::world::{Combination, World};
+
+/// The longest object, and the longest period, that are recognised in a strip.
+const LONGEST_OBJECT: i64 = 1024;
+const MAX_PERIOD: usize = 1024;
+
+/// Objects this near to the active cells of a gun count as parts of it.
+const ENGINE_MARGIN: i64 = 48;
+
+/// What a site adds to the world in one period, by apgcode. What it takes in counts against that.
+type Balance = BTreeMap<String, f64>;
+
+impl Skeleton {
+    /// `shortest` is a period of the world that this one's is a multiple of.
+    pub fn growth(self, shortest: i64, periods: &mut PeriodCache, task: &Task) -> Result<Growth> {
+        let units = self
+            .strips
+            .iter()
+            .map(|&strip| self.parts_of_unit(strip, periods, task))
+            .collect::<Result<Vec<_>>>()?;
+        let sources = self.sources(&units, task)?;
+        let (rate, is_even) =
+            match units.into_iter().collect::<Option<Vec<_>>>().map(|units| units.concat()) {
+                Some(parts) => (
+                    Rate::of_parts(parts.iter().map(|part| (part, self.period))),
+                    population_range(&parts).is_some_and(|(least, most)| least == most),
+                ),
+                None => Rate::measured(&self.world, shortest, task)
+                    .map(|rate| (rate.clone(), !rate.on_average))?,
+            };
+        let (sites, sources): (Vec<usize>, Vec<Source>) = sources.into_iter().unzip();
+        Ok(Growth {
+            world: self.world.clone(),
+            period: shortest.unsigned_abs().into(),
+            rate: rate.over(sources.iter().map(|source| source.period)),
+            is_even,
+            sources,
+            leftovers: Box::new(move |task| self.leftovers(&sites, task)),
+        })
+    }
+
+    /// The parts of one unit of a strip, if it comes apart into some that never meet.
+    fn parts_of_unit(
+        &self,
+        strip: Strip,
+        periods: &mut PeriodCache,
+        task: &Task,
+    ) -> Result<Option<Vec<Part>>> {
+        let (unit, length) = (self.unit_area(strip), strip.along(strip.step));
+        let around = scaled(strip.step, 1 + Integer::div_ceil(&LONGEST_OBJECT, &length));
+        let sample =
+            self.world.cropped(&unit.shifted(around).union(unit.shifted(scaled(around, -1))).rect(), task)?;
+        let Some(cells) = cells::list(&sample, cell_limit(&sample), task)? else { return Ok(None) };
+        let units_from = |cell: Cell| Integer::div_floor(&strip.along(minus(cell, unit.min)), &length);
+        // What the ends of the sample cut through is not worth trying to mend.
+        let mut separation = Separation::quick(&cells, periods, task)?;
+        let is_near = |&cell: &Cell| {
+            (-LONGEST_OBJECT / 2..length + LONGEST_OBJECT / 2).contains(&strip.along(minus(cell, unit.min)))
+        };
+        separation.active.retain(|cluster| cluster.iter().any(is_near));
+        let max_period = MAX_PERIOD.min(self.period as usize);
+        separation.refine(periods, max_period, task)?;
+        separation.merge_companions(periods, max_period, task)?;
+        let mut parts = separation.parts;
+        parts.retain(|part| units_from(part.corner).abs() <= 1);
+        if will_meet(&parts, task)? {
+            return Ok(None);
+        }
+        parts.retain(|part| units_from(part.corner) == 0);
+        let population = self.world.cropped(&unit.rect(), task)?.population().clone();
+        Ok((population == parts.iter().map(|part| part.population_at(0)).sum::<usize>().into())
+            .then_some(parts))
+    }
+
+    /// Each site that adds something, with what it is. Those that take nothing in come first.
+    fn sources(&self, units: &[Option<Vec<Part>>], task: &Task) -> Result<Vec<(usize, Source)>> {
+        let (mut balances, mut stretchers) = (vec![Balance::new(); self.drifts.len()], Vec::new());
+        for (strip, parts) in self.strips.iter().zip(units) {
+            let Some(parts) = parts else {
+                // A wick grows at the end that has the longer period, or else at the faster one.
+                let rank = |site: usize| {
+                    Result::Ok((
+                        self.own_period(site, task)?,
+                        self.drifts[site].0.abs().max(self.drifts[site].1.abs()),
+                        site,
+                    ))
+                };
+                stretchers.push(rank(strip.ends[0])?.max(rank(strip.ends[1])?).2);
+                continue;
+            };
+            for part in parts {
+                let way =
+                    strip.along(part.shape.drift) as f64 * self.period as f64 / part.shape.period() as f64;
+                for Object { apgcode, count, .. } in
+                    Tally::of([part], self.world.rule()).objects(self.world.rule())
+                {
+                    for (site, sign) in strip.ends.into_iter().zip([1.0, -1.0]) {
+                        let units =
+                            (way - strip.along(self.drifts[site]) as f64) / strip.along(strip.step) as f64;
+                        *balances[site].entry(apgcode.clone()).or_default() += sign * units * count as f64;
+                    }
+                }
+            }
+        }
+        let mut sources = Vec::new();
+        for (site, balance) in balances.iter().enumerate() {
+            if stretchers.contains(&site) || balance.values().any(|&count| count > 0.5) {
+                let takes_in = balance.values().any(|&count| count < -0.5);
+                sources.push((takes_in, site, self.source(site, balance, task)?));
+            }
+        }
+        sources.sort_by_key(|&(takes_in, site, _)| (takes_in, Reverse(self.drifts[site])));
+        Ok(sources.into_iter().map(|(_, site, source)| (site, source)).collect())
+    }
+
+    fn source(&self, site: usize, balance: &Balance, task: &Task) -> Result<Source> {
+        let (period, mut tally) = (self.own_period(site, task)?, Tally::default());
+        let (laps, (x, y)) = (self.period / period, self.drifts[site]);
+        for (apgcode, count) in balance.iter().filter(|&(_, &count)| count > 0.5) {
+            tally.add(apgcode, (count.round() as u64).div_ceil(laps.unsigned_abs()));
+        }
+        let source = Source {
+            name: None,
+            period,
+            drift: (x / laps, y / laps),
+            output: tally.objects(self.world.rule()),
+        };
+        Ok(Source { name: name_by_output(&source, self.world.rule()), ..source })
+    }
+
+    /// The generations after which a site is the same again, with the near ends of its strips.
+    fn own_period(&self, site: usize, task: &Task) -> Result<i64> {
+        let (area, (x, y)) = (self.site_area(site, 0), self.drifts[site]);
+        let cells = self.world.cropped(&area.rect(), task)?;
+        let is_period = |period: u64| {
+            let laps = self.period / period as i64;
+            let later =
+                self.world.after(period, task)?.cropped(&area.shifted((x / laps, y / laps)).rect(), task)?;
+            Ok(later.population() == cells.population()
+                && moved(&cells, (x / laps, y / laps), task)?.has_cells_of(&later, task)?)
+        };
+        Ok(least_divisor(self.period as u64, self.period.gcd(&x).gcd(&y) as u64, is_period)? as i64)
+    }
+
+    /// The objects of the sites that are in no strip and no engine.
+    fn leftovers(&self, sources: &[usize], task: &Task) -> Result<Option<Vec<Object>>> {
+        let (mut tally, periods) = (Tally::default(), &mut PeriodCache::new(&self.world, task));
+        let strips = self.strips_through_sites(task)?;
+        for site in
+            (0..self.drifts.len()).filter(|site| !sources.contains(site) || self.drifts[*site] == (0, 0))
+        {
+            let own = self.world.cropped(&self.site_area(site, 0).rect(), task)?.combined(
+                Combination::Difference,
+                &strips,
+                task,
+            )?;
+            let Some(bounds) = own.bounds() else { continue };
+            let near = self.world.cropped(&bounds.grown(ENGINE_MARGIN.unsigned_abs()), task)?;
+            let list =
+                |world: &World| cells::list(world, cell_limit(world).min(task.work_left() as usize), task);
+            let Some((own, near)) = list(&own)?.zip(list(&near)?) else { return Ok(None) };
+            let is_own = |cell: Cell| own.binary_search(&cell).is_ok();
+            let mut separation = Separation::quick(&near, periods, task)?;
+            separation.active.retain(|cluster| cluster.iter().copied().any(is_own));
+            if !sources.contains(&site) {
+                separation.refine(periods, MAX_PERIOD, task)?;
+            }
+            let engines: Vec<Span> =
+                separation.active.iter().map(|cells| Span::of(cells).grown(ENGINE_MARGIN)).collect();
+            separation.parts.retain(|part| {
+                part.cells_at(0).any(is_own) && !engines.iter().any(|engine| engine.meets(part.envelope()))
+            });
+            separation.merge_companions(periods, MAX_PERIOD, task)?;
+            tally.absorb(&Tally::of(&separation.parts, self.world.rule()));
+        }
+        Ok(Some(tally.objects(self.world.rule())))
+    }
+
+    /// Every strip, drawn on past its ends to the far sides of its sites.
+    fn strips_through_sites(&self, task: &Task) -> Result<World> {
+        self.strips.iter().try_fold(self.world.cleared(), |all, &strip| {
+            let units =
+                moved(&self.units(strip, 2 * self.laps, task)?, scaled(strip.step, -self.laps / 2), task)?;
+            all.combined(Combination::Union, &units, task)
+        })
+    }
+}

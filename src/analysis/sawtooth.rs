@@ -1,0 +1,52 @@
+//! Seeing that a population rises ever higher, and yet keeps falling back to a fixed level.
+
+use num_bigint::BigUint;
+use num_traits::ToPrimitive;
+
+use super::extremes::narrow;
+use super::fit::Sample;
+use crate::error::Result;
+use crate::task::Task;
+use crate::world::{Tracker, World};
+
+/// A sample may be near a trough if it is below this part of an earlier one.
+const FALL: f64 = 0.8;
+
+/// The troughs must lie within this factor of each other, and the peaks be that many times as high.
+const TROUGH_FACTOR: u8 = 2;
+const PEAK_FACTOR: f64 = 20.0;
+
+/// The population flickers, so the very lowest is looked for within so many generations of a trough.
+const FLICKER: u64 = 512;
+
+/// The population that a sawtooth returns to. `history` starts at age 0.
+pub fn floor(history: &[World], samples: &[Sample], task: &Task) -> Result<Option<BigUint>> {
+    let highest = |samples: &[Sample]| samples.iter().map(|sample| sample.1).fold(0.0, f64::max);
+    let is_dip = |&place: &usize| {
+        let [before, now, after] = [place - 1, place, place + 1].map(|place| samples[place].1);
+        now <= before.min(after) && now < FALL * highest(&samples[..place])
+    };
+    let dips: Vec<usize> = (1..samples.len().saturating_sub(1)).filter(is_dip).collect();
+    let [.., _, second_last, last] = dips[..] else { return Ok(None) };
+    let middle = dips[(dips.len() - 2) / 2];
+    if last < samples.len() * 2 / 3 || highest(&samples[middle..]) < 2.0 * highest(&samples[..middle]) {
+        return Ok(None);
+    }
+    let mut troughs = Vec::new();
+    for dip in [middle, second_last, last] {
+        let [start, end] = [dip - 1, dip + 1].map(|place| history[0].generation() + samples[place].0 as u64);
+        let from = history.iter().rfind(|world| *world.generation() <= start).unwrap_or(&history[0]);
+        let near = narrow(from.after(&start - from.generation(), task)?, &end, FLICKER, |a, b| a < b, task)?;
+        let (mut tracker, mut lowest) = (Tracker::new(&near), near.population().clone());
+        for _ in 0..2 * FLICKER {
+            tracker.advance(task)?;
+            lowest = lowest.min(tracker.population().clone());
+        }
+        if lowest.to_f64().is_none_or(|lowest| PEAK_FACTOR * lowest > highest(samples)) {
+            return Ok(None);
+        }
+        troughs.push(lowest);
+    }
+    troughs.sort_unstable();
+    Ok((troughs[2] <= &troughs[0] * TROUGH_FACTOR).then(|| troughs.swap_remove(0)))
+}

@@ -1,0 +1,200 @@
+//! Sorting cells into parts that repeat by themselves, and the rest.
+
+use ahash::AHashMap;
+
+use super::ash::{common_period, will_meet};
+use super::cells::{self, Cell, REACH, Span, UnionFind, around, for_each_near_pair};
+use super::part::{Part, PeriodCache};
+use crate::error::Result;
+use crate::rule::Rule;
+use crate::task::Task;
+
+/// Most ash comes back in this many generations, which is quick to check.
+pub const COMMON_MULTIPLE: u8 = 12;
+
+/// The periods that are tried for every cluster.
+pub const COMMON_PERIOD: usize = 16;
+
+/// Clusters are watched for this many generations at first, and then for that many times as long.
+const FIRST_WATCH: usize = 8;
+const WATCH_GROWTH: usize = 4;
+
+/// A cluster may need a part this far away however briefly it is watched, as a shuttle needs its blocks.
+const HELPER_GAP: i64 = 8;
+
+/// A world's cells, sorted into parts and the rest.
+#[derive(Default)]
+pub struct Separation {
+    pub parts: Vec<Part>,
+    pub active: Vec<Vec<Cell>>,
+}
+
+impl Separation {
+    /// Finds the clusters that have a common period.
+    pub fn quick(cells: &[Cell], periods: &mut PeriodCache, task: &Task) -> Result<Self> {
+        let mut separation = Self::default();
+        task.charge(cells.len() / 4);
+        for cluster in cells::clusters(cells, periods.rule.neighbourhood()) {
+            task.check()?;
+            match periods.part(&cluster, COMMON_PERIOD, task)? {
+                Some(part) => separation.parts.push(part),
+                None => separation.active.push(cluster),
+            }
+        }
+        Ok(separation)
+    }
+
+    pub fn new(cells: &[Cell], periods: &mut PeriodCache, max_period: usize, task: &Task) -> Result<Self> {
+        let mut separation = Self::quick(cells, periods, task)?;
+        separation.refine(periods, max_period, task).map(|()| separation)
+    }
+
+    /// Looks for longer periods, and for objects of several clusters. If it is stopped, what it has found stands.
+    pub fn refine(&mut self, periods: &mut PeriodCache, max_period: usize, task: &Task) -> Result<()> {
+        if max_period <= COMMON_PERIOD {
+            return Ok(());
+        }
+        let watches = std::iter::successors(Some(FIRST_WATCH), |watch| Some(watch * WATCH_GROWTH));
+        for watch in watches.take_while(|&watch| watch < WATCH_GROWTH * max_period) {
+            let longest = (watch * WATCH_GROWTH).min(max_period);
+            let mut place = 0;
+            while let Some(cluster) = self.active.get(place) {
+                match periods.part(cluster, longest, task)? {
+                    Some(part) => {
+                        self.parts.push(part);
+                        self.active.swap_remove(place);
+                    }
+                    None => place += 1,
+                }
+            }
+            self.join_interacting(watch.min(max_period), periods, longest, task)?;
+        }
+        Ok(())
+    }
+
+    /// Tries each active cluster together with all that it touches within `watch` generations. A pentadecathlon
+    /// is two clusters in some phases, and a shuttle and its blocks are three in most.
+    fn join_interacting(
+        &mut self,
+        watch: usize,
+        periods: &mut PeriodCache,
+        max_period: usize,
+        task: &Task,
+    ) -> Result<()> {
+        let count = self.active.len();
+        if count == 0 {
+            return Ok(());
+        }
+        let spans: Vec<Span> = self
+            .active
+            .iter()
+            .map(|cells| Span::of(cells))
+            .chain(self.parts.iter().map(Part::envelope))
+            .collect();
+        let mut is_watched: Vec<bool> = (0..spans.len()).map(|member| member < count).collect();
+        task.charge(spans.len());
+        for_each_near_pair(&spans, HELPER_GAP + watch as i64 / 2, |a, b| {
+            is_watched[a.max(b)] |= a.min(b) < count
+        });
+        let watched: Vec<usize> = (0..spans.len()).filter(|&member| is_watched[member]).collect();
+        let cells_of = |&member: &usize| match member.checked_sub(count) {
+            Some(part) => self.parts[part].cells_at(0).collect(),
+            None => self.active[member].clone(),
+        };
+        let clusters: Vec<Vec<Cell>> = watched.iter().map(cells_of).collect();
+        let groups =
+            interactions(&clusters, watch, &periods.rule, task)?.gather(watched.into_iter().zip(clusters));
+        let (mut wholes, mut is_joined) = (Vec::new(), vec![false; spans.len()]);
+        for group in groups.iter().filter(|group| group.len() > 1 && group[0].0 < count) {
+            let together = cells::sorted(group.iter().flat_map(|(_, cells)| cells.iter().copied()));
+            if let Some(whole) = periods.part(&together, max_period, task)? {
+                wholes.push(whole);
+                group.iter().for_each(|&(member, _)| is_joined[member] = true);
+            }
+        }
+        let mut is_joined = is_joined.into_iter();
+        self.active.retain(|_| is_joined.next() == Some(false));
+        self.parts.retain(|_| is_joined.next() == Some(false));
+        self.parts.extend(wholes);
+        Ok(())
+    }
+
+    /// Merges parts that travel together and come near each other, since they must be judged as one.
+    /// A merger that does not repeat becomes active.
+    pub fn merge_companions(
+        &mut self,
+        periods: &mut PeriodCache,
+        max_period: usize,
+        task: &Task,
+    ) -> Result<()> {
+        loop {
+            let (mut groups, mut any) = (UnionFind::new(self.parts.len()), false);
+            for_each_near_pair(&self.parts.iter().map(Part::envelope).collect::<Vec<_>>(), REACH, |a, b| {
+                any |= self.parts[a].velocity().seen_from(self.parts[b].velocity()) == (0, 0)
+                    && groups.join(a, b);
+            });
+            if !any {
+                return Ok(());
+            }
+            for mut group in groups.gather(std::mem::take(&mut self.parts)) {
+                if group.len() == 1 {
+                    self.parts.append(&mut group);
+                    continue;
+                }
+                let together = cells::sorted(group.iter().flat_map(|part| part.cells_at(0)));
+                let period = common_period(&group).map_or(0, |period| period as usize);
+                match periods.part(&together, max_period.max(period), task)? {
+                    Some(part) => self.parts.push(part),
+                    None => self.active.push(together),
+                }
+            }
+        }
+    }
+
+    /// The parts, if they are all there is and none will ever come near another.
+    pub fn into_ash(
+        mut self,
+        periods: &mut PeriodCache,
+        max_period: usize,
+        task: &Task,
+    ) -> Result<Option<Vec<Part>>> {
+        if self.active.is_empty() {
+            self.merge_companions(periods, max_period, task)?;
+        }
+        Ok((self.active.is_empty() && !will_meet(&self.parts, task)?).then_some(self.parts))
+    }
+}
+
+/// Joins the clusters whose descendants share a neighbour within so many `generations`.
+fn interactions(clusters: &[Vec<Cell>], generations: usize, rule: &Rule, task: &Task) -> Result<UnionFind> {
+    let mut groups = UnionFind::new(clusters.len());
+    let labelled =
+        clusters.iter().enumerate().flat_map(|(label, cells)| cells.iter().map(move |&cell| (cell, label)));
+    let mut cells: Vec<(Cell, usize)> = labelled.collect();
+    let mut neighbourhoods: AHashMap<Cell, (u16, usize)> = AHashMap::new();
+    for _ in 0..generations {
+        task.charge(cells.len());
+        task.check()?;
+        for (cell, label) in cells.drain(..) {
+            for (place, other) in around(cell).enumerate() {
+                let (bits, owner) = neighbourhoods.entry(other).or_insert((0, label));
+                *bits |= 1 << place;
+                if *owner != label {
+                    groups.join(*owner, label);
+                }
+            }
+        }
+        let born = neighbourhoods.drain().filter(|&(_, (bits, _))| rule.table().contains(bits.into()));
+        cells.extend(born.map(|(cell, (_, label))| (cell, groups.find(label))));
+    }
+    Ok(groups)
+}
+
+/// Gathers clusters whose bounds lie within `gap` of each other.
+pub fn group_within(clusters: Vec<Vec<Cell>>, gap: i64) -> Vec<Vec<Vec<Cell>>> {
+    let mut groups = UnionFind::new(clusters.len());
+    for_each_near_pair(&clusters.iter().map(|cells| Span::of(cells)).collect::<Vec<_>>(), gap, |a, b| {
+        _ = groups.join(a, b)
+    });
+    groups.gather(clusters)
+}

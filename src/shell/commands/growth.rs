@@ -1,0 +1,104 @@
+//! `growth`, and laws in words.
+
+use num_bigint::BigUint;
+
+use super::Invocation;
+use crate::analysis::{Form, Law};
+use crate::error::Result;
+use crate::number::{brief, counted};
+use crate::shell::reply::Reply;
+use crate::shell::reply::json::{self, Fields};
+
+impl Invocation<'_> {
+    pub(super) fn growth(&mut self, limit: Option<u64>) -> Result<Reply> {
+        let law = self.with_room(|this| Law::of(this.world(), limit, this.task))?;
+        let followed = counted(law.generations, "generation");
+        let text = match (law.is_known, law.is_proved) {
+            (false, _) => {
+                format!(
+                    "Not known: it was followed for only {followed}. {}",
+                    self.further("growth", &law.generations.into())
+                )
+            }
+            (_, true) => format!("{} This is proved.", law_in_words(&law)),
+            _ if law.rate.is_some() => {
+                format!("{} This held for {followed}, but is not proved.", law_in_words(&law))
+            }
+            _ => format!("{} This is fitted to {followed}, not proved.", law_in_words(&law)),
+        };
+        let fitted_rate = law.coefficient.filter(|_| law.form == Some(Form::Linear));
+        let fitted_rate =
+            fitted_rate.map(|rate| fraction(rate).unwrap_or(((rate * 1e6).round() as u64, 1_000_000)));
+        Ok(self.answer(&text).with(Fields::Growth(json::Growth::new(
+            &law,
+            fitted_rate,
+            self.world().generation(),
+        ))))
+    }
+}
+
+/// One sentence.
+pub(super) fn law_in_words(law: &Law) -> String {
+    let coefficient = law.coefficient.unwrap_or_default();
+    let variable = match (law.form, &law.rate, &law.floor, law.exponent) {
+        (_, Some(rate), ..) => {
+            return format!("It gains {}.", spell_gain(&rate.cells, &rate.period, rate.on_average));
+        }
+        (_, _, Some(floor), _) => {
+            return format!(
+                "It is a sawtooth: it rises ever higher, but keeps falling back to {}.",
+                counted(floor, "cell")
+            );
+        }
+        (Some(Form::Constant), ..) if law.is_proved => return "The population is bounded.".into(),
+        (Some(Form::Constant), ..) => {
+            return format!("The population stays near {}.", brief(coefficient.round()));
+        }
+        (Some(Form::Logarithmic), ..) => "ln t",
+        (Some(Form::SquareRoot), ..) => "t^0.5",
+        (Some(Form::Linear), ..) => "t",
+        (Some(Form::Linearithmic), ..) => "t ln t",
+        (Some(Form::Quadratic), ..) => "t²",
+        (.., Some(power)) => {
+            return format!("No one law fits all of it; lately it has gone roughly as t^{power:.1}.");
+        }
+        _ => return "It follows no simple law, but rises and falls.".into(),
+    };
+    match law.swing {
+        Some((least, most)) => {
+            format!(
+                "It grows as {variable}, swinging between {} and {}.",
+                times(least, variable),
+                times(most, variable)
+            )
+        }
+        None => format!("It grows as {}.", times(coefficient, variable)),
+    }
+}
+
+pub(super) fn spell_gain(cells: &BigUint, period: &BigUint, on_average: bool) -> String {
+    let average = if on_average { ", on average" } else { "" };
+    format!("{} every {}{average}", counted(cells, "cell"), counted(period, "generation"))
+}
+
+/// A simple fraction that is all but equal to `factor`.
+fn fraction(factor: f64) -> Option<(u64, u64)> {
+    let over = |denominator: u64| ((factor * denominator as f64).round() as u64, denominator);
+    (1..=360)
+        .map(over)
+        .find(|&(numerator, denominator)| (numerator as f64 / denominator as f64 / factor - 1.0).abs() < 1e-6)
+}
+
+/// Such as `t²/4`, `5t/6` or `0.0312 t`.
+fn times(factor: f64, variable: &str) -> String {
+    let unless_one =
+        |number: u64, prefix: &str| if number == 1 { String::new() } else { format!("{prefix}{number}") };
+    match fraction(factor) {
+        Some((numerator, denominator)) => {
+            format!("{}{variable}{}", unless_one(numerator, ""), unless_one(denominator, "/"))
+        }
+        None if factor < 0.001 => format!("{factor:.2e} {variable}"),
+        None if factor < 10.0 => format!("{factor:.4} {variable}"),
+        None => format!("{factor:.1} {variable}"),
+    }
+}

@@ -1,0 +1,125 @@
+//! `identify`, and identities in words.
+
+use super::Invocation;
+use super::inventory::objects_in_words;
+use crate::analysis::{Constituent, Identity, Kind, Unidentified};
+use crate::error::Result;
+use crate::geometry::Point;
+use crate::number::{brief, counted, grouped};
+use crate::shell::arguments::IdentifyArguments;
+use crate::shell::reply::Reply;
+use crate::shell::reply::json::{self, Fields};
+
+/// More parts would scroll the answer away.
+const MAX_LISTED_PARTS: usize = 40;
+
+/// A longer apgcode would not leave a part on one line.
+const MAX_LISTED_CODE: usize = 32;
+
+impl Invocation<'_> {
+    pub(super) fn identify(
+        &mut self,
+        IdentifyArguments { limit, period }: &IdentifyArguments,
+    ) -> Result<Reply> {
+        let now = self.world().generation().clone();
+        let identity = self.with_room(|this| match *period {
+            Some(period) => Ok(Identity::with_period(this.world(), period, this.task)?
+                .ok_or(Unidentified::NotBy(&now + period))),
+            None => Identity::of(this.world(), limit.generations, this.task),
+        })?;
+        let reply = match (&identity, period) {
+            (Ok(identity), _) if identity.from_generation == now => self.describe("It is", identity),
+            (Ok(identity), _) => self.describe(&format!("From generation {} it is", brief(&identity.from_generation)), identity),
+            (Err(_), Some(period)) => self.answer(&format!(
+                "No: it is not the same after {}. {} alone also finds guns, puffers and what it turns into.",
+                counted(period, "generation"),
+                self.mode.inline_code("identify")
+            )),
+            (Err(Unidentified::Dies(generation)), _) => {
+                self.answer(&format!("Nothing: no cell is alive from generation {}.", brief(generation)))
+            }
+            (Err(Unidentified::Likely { identity, checked_to }), _) => {
+                let [from, to] = [&identity.from_generation, checked_to].map(brief);
+                self.describe(&format!("Not proved, but from generation {from} to {to} it behaves as"), identity)
+            }
+            (Err(Unidentified::NotBy(generation)), _) => self.answer(&format!(
+                "Not known: it was not seen to repeat by generation {}. {} If you know its period, {} checks that; {} tells how it grows.",
+                brief(generation),
+                self.further("identify", &(generation - &now)),
+                self.mode.inline_code("identify --period N"),
+                self.mode.inline_code("growth")
+            )),
+        };
+        Ok(reply.with(Fields::Identify(json::Identity::answer(&identity))))
+    }
+
+    fn describe(&self, opening: &str, identity: &Identity) -> Reply {
+        let what = kind_in_words(identity);
+        let article = if what.starts_with('o') { "an" } else { "a" };
+        let mut text = format!("{opening} {article} {}", self.mode.strong(what));
+        let period = identity.period.as_ref().filter(|_| identity.kind != Kind::StillLife);
+        text += &period
+            .map(|period| format!(" of period {}", self.mode.strong(brief(period))))
+            .unwrap_or_default();
+        text += &identity.name.map_or(".".into(), |name| format!(": the {name}."));
+        if identity.drift != Point::default() {
+            text += &format!("\nIn each period it moves by ({}, {}).", identity.drift.x, identity.drift.y);
+        }
+        let is_source = matches!(identity.kind, Kind::Gun | Kind::Puffer);
+        if is_source && !identity.output.is_empty() {
+            text += &format!("\nIn each period it leaves {}.", objects_in_words(&identity.output, false));
+        } else if is_source {
+            text += "\nWhat it leaves does not come apart into objects.";
+        }
+        if let Some(details) =
+            identity.details.as_ref().filter(|_| period.is_some_and(|period| period.bits() > 1))
+        {
+            let heat = (details.heat * 100.0).round() / 100.0;
+            text += &format!("\nHeat {heat}, volatility {:.2}, mod {}.", details.volatility, details.modulus);
+        }
+        match identity.parts.iter().map(|part| part.count).sum::<u64>() {
+            0 => {}
+            count if is_source => text += &format!("\nThat is one of {count} guns or puffers here:"),
+            count => text += &format!("\nIt has {}:", counted(count, "part")),
+        }
+        // The code is not wrapped, so that it can be copied whole.
+        let code = identity.details.as_ref().and_then(|details| details.apgcode.as_ref());
+        self.answer(&text)
+            .lines(self.parts_table(&identity.parts))
+            .lines(code.map(|code| format!("Apgcode: {code}")))
+    }
+
+    pub(super) fn parts_table(&self, parts: &[Constituent]) -> Vec<String> {
+        let digits = parts.iter().map(|part| grouped(part.count).len()).max().unwrap_or(0);
+        let row = |Constituent { identity, count }: &Constituent| {
+            let code = identity.details.as_ref().and_then(|details| details.apgcode.as_deref());
+            let label = identity.name.or(code.filter(|code| code.len() <= MAX_LISTED_CODE));
+            let mut text =
+                label.map(|label| format!("{label}: ")).unwrap_or_default() + &kind_in_words(identity);
+            if let Some(period) = identity.period.as_ref().filter(|_| identity.kind != Kind::StillLife) {
+                text += &format!(" of period {}", brief(period));
+            }
+            if identity.drift != Point::default() {
+                text += &format!(", moving ({}, {})", identity.drift.x, identity.drift.y);
+            }
+            if !identity.output.is_empty() {
+                text += &format!(", leaving {}", objects_in_words(&identity.output, false));
+            }
+            let indent = " ".repeat(digits + 4);
+            format!("  {:>digits$}  {}", grouped(count), self.wrapped(&text, &indent).trim_start())
+        };
+        let more = parts.len().saturating_sub(MAX_LISTED_PARTS);
+        let tail = (more > 0).then(|| format!("  and {}; --json lists them all", counted(more, "more kind")));
+        parts.iter().take(MAX_LISTED_PARTS).map(row).chain(tail).collect()
+    }
+}
+
+/// Such as "c/2 orthogonal rake".
+fn kind_in_words(identity: &Identity) -> String {
+    let kind = match (identity.kind, &identity.output[..]) {
+        (Kind::Puffer, []) => "wickstretcher",
+        (Kind::Puffer, output) if output.iter().all(|object| object.is_spaceship()) => "rake",
+        (kind, _) => kind.name(),
+    };
+    identity.speed().map_or_else(|| kind.to_owned(), |speed| format!("{speed} {kind}"))
+}
