@@ -22,8 +22,8 @@ const MAX_PERIOD: usize = 1024;
 
 /// Active cells are never seen to repeat, so only this much work goes to longer periods and to objects of
 /// several clusters, and so much more for each cell. Short periods are tried first.
-const REFINING_WORK: u64 = 2_000_000;
-const REFINING_WORK_PER_CELL: u64 = 48;
+const REFINING_WORK: u64 = 600_000;
+const REFINING_WORK_PER_CELL: u64 = 40;
 
 /// An object across a joined edge is seen whole if it reaches no further than this.
 const HALO: u8 = 64;

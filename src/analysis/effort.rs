@@ -20,6 +20,8 @@ const BRIEF_WORK: u64 = 4_000_000;
 const FREE_ATTEMPT_WORK: u64 = 2_000_000;
 const ATTEMPT_WORK_PER_STEPPING: f64 = 1.5;
 
+const RESERVED_PART: u64 = 4;
+
 #[derive(Clone, Copy, Debug)]
 pub enum Effort {
     /// A fixed amount of work.
@@ -69,26 +71,43 @@ pub struct Accounts {
     /// The question's own task, which no work stops.
     whole: Task,
     attempted: u64,
+    /// Whether a proof has come into sight, which is worth half as much work again.
+    pub is_promising: bool,
 }
 
 impl Accounts {
     pub fn new(effort: Effort, task: &Task) -> Self {
-        Self { effort, stepping: task.metered(effort.work()), whole: task.clone(), attempted: 0 }
+        Self {
+            effort,
+            stepping: task.metered(effort.work()),
+            whole: task.clone(),
+            attempted: 0,
+            is_promising: false,
+        }
     }
 
     pub fn stepped(&self) -> u64 {
         self.effort.work() - self.stepping.work_left()
     }
 
-    /// The work that attempts may still do.
-    pub fn spare(&self) -> u64 {
-        let whole = match self.effort {
+    fn for_attempts(&self) -> u64 {
+        match self.effort {
+            Effort::Work(work) if self.is_promising => work + work / 2,
             Effort::Work(work) => work,
             Effort::Generations(_) => {
                 FREE_ATTEMPT_WORK + (self.stepped() as f64 * ATTEMPT_WORK_PER_STEPPING) as u64
             }
-        };
-        whole.saturating_sub(self.attempted)
+        }
+    }
+
+    /// The work that attempts may still do.
+    pub fn spare(&self) -> u64 {
+        self.for_attempts().saturating_sub(self.attempted)
+    }
+
+    /// The part of that which attempts on the off chance may have. The rest is for what turns up late.
+    pub fn unreserved(&self) -> u64 {
+        self.spare().saturating_sub(self.for_attempts() / RESERVED_PART)
     }
 
     /// Runs `job` on up to so much `work`. If that runs out, or memory does, it has found nothing.
@@ -116,6 +135,14 @@ impl Accounts {
             self.whole.set_note(note);
         }
     }
+}
+
+/// Runs `job` on so much of the work of `task`. `None` if that ran out.
+pub fn with_share<T>(work: u64, task: &Task, job: impl FnOnce(&Task) -> Result<T>) -> Result<Option<T>> {
+    let part = task.metered(work);
+    let outcome = unless_spent(job(&part));
+    task.charge((work - part.work_left()) as usize);
+    task.check().and(outcome)
 }
 
 /// Turns an interruption into `None`.

@@ -25,6 +25,9 @@ const UNEVEN_PART: u64 = 0b1001_1110_1011;
 /// They may take this much work, and half that of the looks.
 const SAMPLING_WORK: u64 = 500_000;
 
+/// Finding the troughs of a sawtooth may take this much, and that of the looks.
+const SAWTOOTH_WORK: u64 = 1_500_000;
+
 /// The law that a population follows.
 ///
 /// ```
@@ -110,8 +113,9 @@ impl Law {
             return Ok(Self::unknown(age));
         }
         let (samples, known) = (Self::samples(search, task)?, Self { is_known: true, ..Self::unknown(age) });
-        let (work, history) = (search.accounts.spare(), &search.history);
-        if let Some(floor) = search.accounts.attempt(work, |task| sawtooth::floor(history, &samples, task))? {
+        let floor = |task: &Task| sawtooth::floor(&search.history, &samples, task);
+        let floor = Effort::Work(SAWTOOTH_WORK + search.accounts.stepped()).spend(&task.part(), floor)?;
+        if let Some(floor) = task.check().and(Ok(floor.flatten()))? {
             return Ok(Self { form: Some(Form::Sawtooth), floor: Some(floor), ..known });
         }
         Ok(match fit::fit(&samples) {

@@ -17,6 +17,9 @@ use crate::world::World;
 pub const CELLS_IN_ALL_PHASES: (usize, usize) = (400_000, 8_000_000);
 const BYTES_PER_PHASE_CELL: usize = 512;
 
+/// Stepping this many listed cells costs a unit of work.
+pub const CELLS_PER_UNIT: usize = 4;
+
 /// The shapes that a cache remembers, in cells, before it starts afresh.
 const MAX_REMEMBERED_CELLS: usize = 50_000;
 
@@ -107,8 +110,7 @@ impl Part {
 /// Runs small patterns alone under one rule, and remembers those that repeat.
 pub struct PeriodCache {
     pub rule: Rule,
-    /// For each pattern: its shape, and the work that finding it took.
-    known: AHashMap<Vec<Cell>, (Rc<Shape>, usize)>,
+    known: AHashMap<Vec<Cell>, Rc<Shape>>,
     remembered_cells: usize,
     max_cells: usize,
 }
@@ -129,10 +131,8 @@ impl PeriodCache {
         let corner = Span::of(cells).min;
         let start: Vec<Cell> = shifted(cells, scaled(corner, -1)).collect();
         // What is remembered must change neither an answer nor its cost, or threads would disagree.
-        if let Some((shape, work)) =
-            self.known.get(&start).filter(|(shape, _)| shape.phases.len() <= max_period)
-        {
-            task.charge(*work);
+        if let Some(shape) = self.known.get(&start).filter(|shape| shape.phases.len() <= max_period) {
+            task.charge(shape.phases.iter().map(|cells| cells.len().div_ceil(CELLS_PER_UNIT)).sum());
             return Ok(Some(Part { shape: shape.clone(), corner }));
         }
         let (mut phases, mut work) = (vec![start], 0);
@@ -141,14 +141,18 @@ impl PeriodCache {
             let (first, last) = (&phases[0], &phases[phases.len() - 1]);
             let next = cells::step(last, &self.rule);
             work += last.len();
-            task.charge(last.len());
+            task.charge(last.len().div_ceil(CELLS_PER_UNIT));
             let Some(drift) = next.first().map(|&cell| minus(cell, first[0])) else { return Ok(None) };
             if next.iter().copied().eq(shifted(first, drift)) {
                 break Rc::new(Shape::new(phases, drift));
             }
             let has_spread =
                 Span::of(&next).longer_side() > 2 * Span::of(first).longer_side() + SPREAD_MARGIN;
-            let has_become_other = has_spread || phases.iter().rev().take(2).any(|earlier| *earlier == next);
+            // Brent's method finds a cycle that the first phase is not in.
+            let is_again =
+                |earlier: &Vec<Cell>| next.iter().copied().eq(shifted(earlier, minus(next[0], earlier[0])));
+            let marked = &phases[(1 << phases.len().ilog2()) - 1];
+            let has_become_other = has_spread || phases.iter().rev().take(2).chain([marked]).any(is_again);
             if has_become_other
                 || phases.len() >= max_period
                 || next.len() > 4 * first.len() + GROWTH_MARGIN
@@ -162,7 +166,7 @@ impl PeriodCache {
         if self.remembered_cells > MAX_REMEMBERED_CELLS {
             (self.known, self.remembered_cells) = (AHashMap::new(), 0);
         }
-        self.known.insert(shape.phases[0].clone(), (shape.clone(), work));
+        self.known.insert(shape.phases[0].clone(), shape.clone());
         Ok(Some(Part { shape, corner }))
     }
 }

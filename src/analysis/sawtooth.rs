@@ -19,6 +19,9 @@ const PEAK_FACTOR: f64 = 20.0;
 /// The population flickers, so the very lowest is looked for within so many generations of a trough.
 const FLICKER: u64 = 512;
 
+/// Each trough costs more to find than the last, so only the first so many are followed to the bottom.
+const MOST_FOLLOWED_DIPS: usize = 10;
+
 /// The population that a sawtooth returns to. `history` starts at age 0.
 pub fn floor(history: &[World], samples: &[Sample], task: &Task) -> Result<Option<BigUint>> {
     let highest = |samples: &[Sample]| samples.iter().map(|sample| sample.1).fold(0.0, f64::max);
@@ -27,13 +30,14 @@ pub fn floor(history: &[World], samples: &[Sample], task: &Task) -> Result<Optio
         now <= before.min(after) && now < FALL * highest(&samples[..place])
     };
     let dips: Vec<usize> = (1..samples.len().saturating_sub(1)).filter(is_dip).collect();
-    let [.., _, second_last, last] = dips[..] else { return Ok(None) };
+    let [.., _, _, last] = dips[..] else { return Ok(None) };
     let middle = dips[(dips.len() - 2) / 2];
     if last < samples.len() * 2 / 3 || highest(&samples[middle..]) < 2.0 * highest(&samples[..middle]) {
         return Ok(None);
     }
     let mut troughs = Vec::new();
-    for dip in [middle, second_last, last] {
+    let followed = dips.len().min(MOST_FOLLOWED_DIPS);
+    for dip in [(followed - 2) / 2, followed - 2, followed - 1].map(|place| dips[place]) {
         let [start, end] = [dip - 1, dip + 1].map(|place| history[0].generation() + samples[place].0 as u64);
         let from = history.iter().rfind(|world| *world.generation() <= start).unwrap_or(&history[0]);
         let near = narrow(from.after(&start - from.generation(), task)?, &end, FLICKER, |a, b| a < b, task)?;

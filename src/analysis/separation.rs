@@ -4,7 +4,7 @@ use ahash::AHashMap;
 
 use super::ash::{common_period, will_meet};
 use super::cells::{self, Cell, REACH, Span, UnionFind, around, for_each_near_pair};
-use super::part::{Part, PeriodCache};
+use super::part::{CELLS_PER_UNIT, Part, PeriodCache};
 use crate::error::Result;
 use crate::rule::Rule;
 use crate::task::Task;
@@ -16,7 +16,7 @@ pub const COMMON_MULTIPLE: u8 = 12;
 pub const COMMON_PERIOD: usize = 16;
 
 /// Clusters are watched for this many generations at first, and then for that many times as long.
-const FIRST_WATCH: usize = 8;
+const FIRST_WATCH: usize = 32;
 const WATCH_GROWTH: usize = 4;
 
 /// A cluster may need a part this far away however briefly it is watched, as a shuttle needs its blocks.
@@ -56,7 +56,7 @@ impl Separation {
         }
         let watches = std::iter::successors(Some(FIRST_WATCH), |watch| Some(watch * WATCH_GROWTH));
         for watch in watches.take_while(|&watch| watch < WATCH_GROWTH * max_period) {
-            let longest = (watch * WATCH_GROWTH).min(max_period);
+            let longest = watch.min(max_period);
             let mut place = 0;
             while let Some(cluster) = self.active.get(place) {
                 match periods.part(cluster, longest, task)? {
@@ -67,20 +67,14 @@ impl Separation {
                     None => place += 1,
                 }
             }
-            self.join_interacting(watch.min(max_period), periods, longest, task)?;
+            self.join_interacting(longest, periods, task)?;
         }
         Ok(())
     }
 
     /// Tries each active cluster together with all that it touches within `watch` generations. A pentadecathlon
     /// is two clusters in some phases, and a shuttle and its blocks are three in most.
-    fn join_interacting(
-        &mut self,
-        watch: usize,
-        periods: &mut PeriodCache,
-        max_period: usize,
-        task: &Task,
-    ) -> Result<()> {
+    fn join_interacting(&mut self, watch: usize, periods: &mut PeriodCache, task: &Task) -> Result<()> {
         let count = self.active.len();
         if count == 0 {
             return Ok(());
@@ -102,14 +96,19 @@ impl Separation {
             None => self.active[member].clone(),
         };
         let clusters: Vec<Vec<Cell>> = watched.iter().map(cells_of).collect();
-        let groups =
-            interactions(&clusters, watch, &periods.rule, task)?.gather(watched.into_iter().zip(clusters));
+        let owners: AHashMap<Cell, usize> = clusters.iter().map(|cells| cells[0]).zip(0..).collect();
         let (mut wholes, mut is_joined) = (Vec::new(), vec![false; spans.len()]);
-        for group in groups.iter().filter(|group| group.len() > 1 && group[0].0 < count) {
-            let together = cells::sorted(group.iter().flat_map(|(_, cells)| cells.iter().copied()));
-            if let Some(whole) = periods.part(&together, max_period, task)? {
+        for later in descendants(&clusters, count, watch, &periods.rule, task)? {
+            let Some(part) = periods.part(&later, watch, task)? else { continue };
+            // Sparks die without touching anything, so only running it backwards shows which were its own.
+            let now: Vec<Cell> = part.cells_at(-(watch as i64)).collect();
+            let own: Vec<usize> = now.iter().filter_map(|cell| owners.get(cell).copied()).collect();
+            if cells::sorted(own.iter().flat_map(|&cluster| clusters[cluster].iter().copied())) == now
+                && own.iter().all(|&cluster| !is_joined[watched[cluster]])
+                && let Some(whole) = periods.part(&now, watch, task)?
+            {
                 wholes.push(whole);
-                group.iter().for_each(|&(member, _)| is_joined[member] = true);
+                own.iter().for_each(|&cluster| is_joined[watched[cluster]] = true);
             }
         }
         let mut is_joined = is_joined.into_iter();
@@ -165,15 +164,22 @@ impl Separation {
     }
 }
 
-/// Joins the clusters whose descendants share a neighbour within so many `generations`.
-fn interactions(clusters: &[Vec<Cell>], generations: usize, rule: &Rule, task: &Task) -> Result<UnionFind> {
+/// The cells after so many `generations`, in groups whose ancestors have shared a neighbour. Only groups that
+/// descend from one of the first `count` clusters are given.
+fn descendants(
+    clusters: &[Vec<Cell>],
+    count: usize,
+    generations: usize,
+    rule: &Rule,
+    task: &Task,
+) -> Result<Vec<Vec<Cell>>> {
     let mut groups = UnionFind::new(clusters.len());
     let labelled =
         clusters.iter().enumerate().flat_map(|(label, cells)| cells.iter().map(move |&cell| (cell, label)));
     let mut cells: Vec<(Cell, usize)> = labelled.collect();
     let mut neighbourhoods: AHashMap<Cell, (u16, usize)> = AHashMap::new();
     for _ in 0..generations {
-        task.charge(cells.len());
+        task.charge(cells.len().div_ceil(CELLS_PER_UNIT));
         task.check()?;
         for (cell, label) in cells.drain(..) {
             for (place, other) in around(cell).enumerate() {
@@ -187,7 +193,11 @@ fn interactions(clusters: &[Vec<Cell>], generations: usize, rule: &Rule, task: &
         let born = neighbourhoods.drain().filter(|&(_, (bits, _))| rule.table().contains(bits.into()));
         cells.extend(born.map(|(cell, (_, label))| (cell, groups.find(label))));
     }
-    Ok(groups)
+    let mut later = vec![Vec::new(); clusters.len()];
+    cells.into_iter().for_each(|(cell, label)| later[label].push(cell));
+    let groups = groups.gather(later.into_iter().enumerate()).into_iter().filter(|group| group[0].0 < count);
+    let groups = groups.map(|group| cells::sorted(group.into_iter().flat_map(|(_, cells)| cells)));
+    Ok(groups.filter(|cells| !cells.is_empty()).collect())
 }
 
 /// Gathers clusters whose bounds lie within `gap` of each other.

@@ -39,6 +39,9 @@ const FEW_CELLS: f64 = 200.0;
 const GROWTH_FACTOR: f64 = 1.2;
 const GROWTH_BEND: f64 = 0.1;
 
+/// With less bend than this it lies on a straight line.
+const STRAIGHT_BEND: f64 = 1e-4;
+
 /// The periods that a thorough look tries for each cluster: the age over this, within that range.
 const AGE_PER_PERIOD: usize = 16;
 const PERIOD_RANGE: (usize, usize) = (128, 1 << 15);
@@ -59,8 +62,17 @@ const SUPERLINEAR_FACTOR: f64 = 2.5;
 /// An attempt on the off chance may take the work of stepping so far, this much for each generation, and
 /// this part of what attempts have left. One that has good signs may take at least that much.
 const WORK_PER_GENERATION: u64 = 4;
-const ATTEMPTS_PER_ACCOUNT: u64 = 4;
+const ATTEMPTS_PER_ACCOUNT: u64 = 3;
 const HOPEFUL_WORK: u64 = 600_000;
+
+/// A look for a period by long strides may take this part of what attempts have left, or that part if the
+/// population lies on a straight line.
+const STRIDED_LOOKS_PER_ACCOUNT: u64 = 32;
+const STRAIGHT_LOOKS_PER_ACCOUNT: u64 = 5;
+const MOST_STRAIGHT_LOOKS: u32 = 2;
+
+/// The same, once the rate shows a factor of the period.
+const LOOKS_WITH_A_FACTOR: u64 = 3;
 
 pub enum Proof {
     /// The last world of the history is empty.
@@ -82,6 +94,9 @@ pub struct StabilisationSearch {
     pub likely: Option<(Growth, BigUint)>,
     pub accounts: Accounts,
     limit: u64,
+    /// The looks in a row at which the population lay on a straight line, and the last factor of a period that was tried.
+    straight_looks: u32,
+    tried_factor: Option<u64>,
 }
 
 /// What the last three looks suggest. It only spares a world that is plainly still churning the dearer tests.
@@ -91,6 +106,7 @@ struct Signs {
     is_thorough: bool,
     is_steady: bool,
     is_growing: bool,
+    is_straight: bool,
     is_superlinear: bool,
     /// Whether it has stopped spreading.
     is_contained: bool,
@@ -106,7 +122,15 @@ impl StabilisationSearch {
         let is_far = world.bounds().is_some_and(|bounds| bounds.x.bits().max(bounds.y.bits()) > 32);
         let first = if is_far && world.grid().is_none() { world.centred(task)? } else { world.clone() };
         let (accounts, limit) = (Accounts::new(effort, task), effort.generations().min(HORIZON));
-        Ok(Self { history: vec![first], samples: Vec::new(), likely: None, accounts, limit })
+        Ok(Self {
+            history: vec![first],
+            samples: Vec::new(),
+            likely: None,
+            accounts,
+            limit,
+            straight_looks: 0,
+            tried_factor: None,
+        })
     }
 
     /// The same, looking no further than `limit` whatever its effort allows.
@@ -181,6 +205,7 @@ impl StabilisationSearch {
             is_growing: last > GROWTH_FACTOR * first
                 && (last - 2.0 * middle + first).abs() <= GROWTH_BEND * (last - first)
                 && age >= GROWING_AGE,
+            is_straight: (last - 2.0 * middle + first).abs() < STRAIGHT_BEND * (last - first),
             is_superlinear: last > SUPERLINEAR_FACTOR * first,
             is_contained: sides.is_some_and(|(now, then)| now * 8u8 <= then * 9u8 + SPREAD_CELLS * 8),
         }
@@ -189,9 +214,11 @@ impl StabilisationSearch {
     /// The work for one attempt at this look.
     fn allowance(&self, signs: &Signs, is_hopeful: bool) -> u64 {
         let earned = self.accounts.stepped().saturating_add(signs.age.saturating_mul(WORK_PER_GENERATION));
-        match self.accounts.spare() {
-            spare if signs.is_last => spare / 2,
-            spare => earned.max(if is_hopeful { HOPEFUL_WORK } else { 0 }).min(spare / ATTEMPTS_PER_ACCOUNT),
+        match signs.is_last {
+            true => self.accounts.spare() / 2,
+            false => earned
+                .max(if is_hopeful { HOPEFUL_WORK } else { 0 })
+                .min(self.accounts.unreserved() / ATTEMPTS_PER_ACCOUNT),
         }
     }
 
@@ -289,8 +316,16 @@ impl StabilisationSearch {
     ) -> Result<Option<Growth>> {
         let (first, world) = (self.history[0].clone(), self.last().clone());
         if signs.is_growing || signs.is_last {
-            let (work, max_period) =
-                (self.allowance(signs, true) / if signs.is_last { 2 } else { 1 }, Self::max_period(signs));
+            let work = self.allowance(signs, true);
+            // What is not small goes to the proof on the tree, which a search does without.
+            let work = if signs.is_last {
+                work / 2
+            } else if task.is_reproducible() {
+                work
+            } else {
+                work.min(HOPEFUL_WORK)
+            };
+            let max_period = Self::max_period(signs);
             let limit = cell_limit(&world).min(work as usize / 4);
             let small = |task: &Task| growth::prove_small_emitters(&world, limit, max_period, periods, task);
             if let Some(growth) = self.accounts.attempt(work, small)? {
@@ -305,12 +340,30 @@ impl StabilisationSearch {
             let holds = *world.generation() <= checked_to || growth.predicts(&world, task)?;
             self.likely = holds.then(|| (growth, checked_to.max(world.generation().clone())));
         }
-        let work = self.allowance(signs, signs.is_growing);
-        let Some(mut regularity) =
-            self.accounts.attempt(work, |task| Regularity::find(&world, signs.age, task))?
+        let factor = growth::denominator_of_rate(&self.history[self.history.len().saturating_sub(3)], &world);
+        let factor = factor.filter(|&factor| factor > 1 && self.tried_factor.replace(factor) != Some(factor));
+        let looks = match factor {
+            Some(_) => LOOKS_WITH_A_FACTOR,
+            None if signs.is_straight && self.straight_looks < MOST_STRAIGHT_LOOKS => {
+                STRAIGHT_LOOKS_PER_ACCOUNT
+            }
+            None => STRIDED_LOOKS_PER_ACCOUNT,
+        };
+        self.straight_looks = if signs.is_straight { self.straight_looks + 1 } else { 0 };
+        self.accounts.is_promising |= factor.is_some();
+        // From then on a period that long strides miss will show in the rate, for far less.
+        let is_late = self.straight_looks > MOST_STRAIGHT_LOOKS && !signs.is_last;
+        let work = match is_late && factor.is_none() {
+            true => [0, 0],
+            false => [self.accounts.spare() / looks, self.allowance(signs, signs.is_growing)],
+        };
+        let Some(mut regularity) = self.accounts.attempt(self.accounts.spare() / 2, |task| {
+            Regularity::find(&world, signs.age, factor, work, task)
+        })?
         else {
             return Ok(None);
         };
+        self.accounts.is_promising = true;
         let verdict = self
             .accounts
             .attempt(self.accounts.spare() / 3 * 2, |task| regularity.prove(&first, periods, task))?;
@@ -323,11 +376,17 @@ impl StabilisationSearch {
         Ok(verdict.flatten())
     }
 
-    /// The first world from which on the population follows `growth`, as far as bisection can tell.
+    /// The first world from which on `growth` is all that happens, as far as bisection can tell.
     pub fn first_regular(&self, growth: &Growth, task: &Task) -> Result<World> {
         let earlier = self.history.iter().filter(|world| world.generation() < growth.world.generation());
         let history: Vec<World> = earlier.chain([&growth.world]).cloned().collect();
-        first_where(&history, |world| growth.predicts(world, &task.part()), &task.part())
+        let task = &task.part();
+        let first = first_where(&history, |world| growth.predicts(world, task), task)?;
+        // The last sparks may have just the population of what they will be.
+        if growth.has_begun(&first, task)? || first.generation() >= growth.world.generation() {
+            return Ok(first);
+        }
+        bisect(first, growth.world.clone(), |world| growth.has_begun(world, task), task)
     }
 
     pub fn first_empty(&self, task: &Task) -> Result<World> {

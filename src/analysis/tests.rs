@@ -1,3 +1,5 @@
+mod growth;
+
 use std::collections::BTreeSet;
 
 use proptest::collection::vec;
@@ -161,13 +163,59 @@ fn census(world: &World) -> Vec<(String, u64)> {
 
 #[test]
 fn every_named_object_is_one_object_with_that_code_in_every_phase() {
-    for (code, name) in include_str!("names.tsv").lines().filter_map(|line| line.split_once('\t')) {
-        let world =
-            read(code).unwrap().placed(Orientation::TURN_90, &Point::default(), &Task::new()).unwrap();
-        for phase in [0u8, 1, 7] {
-            assert_eq!(census(&after(&world, phase)), [(name.to_owned(), 1)], "{code} at {phase}");
+    for (rule, table) in
+        [("B3/S23", include_str!("names.tsv")), ("B36/S23", include_str!("highlife_names.tsv"))]
+    {
+        for (code, name) in table.lines().filter_map(|line| line.split_once('\t')) {
+            let world =
+                under(rule, code).placed(Orientation::TURN_90, &Point::default(), &Task::new()).unwrap();
+            for phase in [0u8, 1, 7] {
+                assert_eq!(census(&after(&world, phase)), [(name.to_owned(), 1)], "{code} at {phase}");
+            }
         }
     }
+}
+
+#[test]
+fn a_row_of_pentadecathlons_is_counted_in_every_phase() {
+    let row = scene(&(0..12).map(|place| ("pentadecathlon", AS_IS, 40 * place, 0)).collect::<Vec<_>>());
+    for phase in 0..15u8 {
+        assert_eq!(census(&after(&row, phase)), [("pentadecathlon".to_owned(), 12)], "{phase}");
+    }
+}
+
+#[test]
+fn a_far_object_costs_the_logarithm_of_its_distance() {
+    let far = |distance: i64| scene(&[("glider", AS_IS, 0, 0), ("block", AS_IS, -distance, -distance)]);
+    assert_eq!(rests_at(&far(1_000_000_000_020)), rests_at(&far(20)) + 4_000_000_000_000);
+}
+
+#[test]
+fn a_collection_lists_its_parts_by_heading() {
+    let pieces = [
+        ("glider", AS_IS, 0, 0),
+        ("glider", AS_IS, 20, 0),
+        ("glider", Orientation::TURN_180, 50, 50),
+        ("pulsar", AS_IS, 90, 0),
+    ];
+    let identity = Identity::of(&scene(&pieces), None, &Task::new()).unwrap().unwrap();
+    let parts: Vec<_> = identity.parts.iter().map(|part| (part.identity.name.unwrap(), part.count)).collect();
+    assert_eq!((identity.kind, parts), (Kind::Collection, vec![("glider", 2), ("glider", 1), ("pulsar", 1)]));
+}
+
+#[test]
+fn a_plot_finds_the_extremes_between_its_samples() {
+    let (world, task) = (classic("rabbits"), Task::new());
+    let extremes = Extremes::of(&world, &world.populations(20_000u32, false, &task).unwrap(), &task).unwrap();
+    let each = std::iter::successors(Some(world), |world| Some(after(world, 1u8))).take(20_001);
+    let peak = each
+        .map(|world| (std::cmp::Reverse(world.population().clone()), world.generation().clone()))
+        .min()
+        .unwrap();
+    assert_eq!(
+        (extremes.max.population, extremes.max.generation, extremes.max.is_exact),
+        (peak.0.0, peak.1, true)
+    );
 }
 
 #[test]

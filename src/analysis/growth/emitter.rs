@@ -167,15 +167,6 @@ impl Emitter {
         Ok(Source { name: name.or(name_by_output(&source, rule)), ..source })
     }
 
-    /// Whether `part` is where its output would be, had it always run.
-    fn has_made(&self, part: &Part) -> bool {
-        self.output.iter().any(|own| {
-            let (step, offset) = (self.recession(own), minus(part.corner, own.corner));
-            let periods = offset.0.checked_div(step.0).or(offset.1.checked_div(step.1)).unwrap_or(0);
-            own.shape.phases[0] == part.shape.phases[0] && scaled(step, periods) == offset
-        })
-    }
-
     /// Watches for `seed` to come back anywhere near, and tries each return as a period.
     fn find(
         seed: &[Cell],
@@ -336,7 +327,7 @@ fn keep_apart(
 fn describe(
     world: &World,
     mut emitters: Vec<Emitter>,
-    mut ash: Vec<Part>,
+    ash: Vec<Part>,
     periods: &mut PeriodCache,
     task: &Task,
 ) -> Result<Growth> {
@@ -355,14 +346,25 @@ fn describe(
         all_periods.fold(BigUint::from(1u8), |common, period| common.lcm(&period.unsigned_abs().into()));
     let gains_evenly =
         |emitter: &Emitter| population_range(&emitter.output).is_some_and(|(least, most)| least == most);
-    ash.retain(|part| !emitters.iter().any(|emitter| emitter.has_made(part)));
-    let rule = world.rule().clone();
+    let like = world.clone();
+    let mut rest = cells::sorted(ash.iter().flat_map(|part| part.cells_at(0)));
+    for emitter in &emitters {
+        let made = emitter.predicted((rest.len() / emitter.gain()) as i64 + 1);
+        rest.retain(|cell| made.binary_search(cell).is_err());
+    }
+    let max_period = ash.iter().map(|part| part.shape.phases.len()).max().unwrap_or(1);
+    let leftovers = move |task: &Task| {
+        let periods = &mut PeriodCache::new(&like, task);
+        let parts = Separation::new(&rest, periods, max_period, task)?.into_ash(periods, max_period, task)?;
+        Ok(parts.map(|parts| Tally::of(&parts, like.rule()).objects(like.rule())))
+    };
     Ok(Growth {
         world: world.clone(),
         period,
+        drifts: Vec::new(),
         rate: Rate::of_parts(output).over(sources.iter().map(|source| source.period)),
         is_even: emitters.iter().all(gains_evenly),
         sources,
-        leftovers: Box::new(move |_| Ok(Some(Tally::of(&ash, &rule).objects(&rule)))),
+        leftovers: Box::new(leftovers),
     })
 }

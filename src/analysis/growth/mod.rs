@@ -17,6 +17,7 @@ use num_bigint::{BigInt, BigUint};
 use num_integer::Integer;
 
 pub use emitter::prove_small_emitters;
+pub use period::denominator_of_rate;
 pub use rate::Rate;
 pub use velocities::Regularity;
 
@@ -47,6 +48,8 @@ pub struct Growth {
     pub world: World,
     /// One in which everything keeps step.
     pub period: BigUint,
+    /// How far each of its velocities goes in that period, if they are known.
+    pub drifts: Vec<Cell>,
     pub rate: Rate,
     /// Whether the population rises by the same amount from any generation to the one a period later.
     pub is_even: bool,
@@ -59,6 +62,16 @@ impl Growth {
     /// The cells that it gains in a period, on average.
     pub fn gain(&self) -> BigUint {
         &self.period * &self.rate.cells / &self.rate.period
+    }
+
+    /// Whether the cells of an earlier `world` already keep to its velocities, if those are known.
+    pub fn has_begun(&self, world: &World, task: &Task) -> Result<bool> {
+        match i64::try_from(&self.period).ok().filter(|_| !self.drifts.is_empty()) {
+            Some(period) => {
+                Regularity { world: world.clone(), period, drifts: self.drifts.clone() }.holds(task)
+            }
+            None => Ok(true),
+        }
     }
 
     /// Whether the population of an earlier or a later `world` is what the same growth would give it.

@@ -10,12 +10,12 @@ use crate::rule::Rule;
 use crate::task::Task;
 use crate::world::World;
 
-/// Puffers that grow out of soups. Each has its period, how far it goes in it, and the objects that it leaves.
-const NATURAL_PUFFERS: [(&str, i64, Cell, u64); 4] = [
+/// Puffers that are known by their output, whatever their phase. Each has its period, how far it goes in it, and the objects that it leaves.
+const KNOWN_PUFFERS: [(&str, i64, Cell, u64); 4] = [
     ("block-laying switch engine", 288, (24, 24), 8),
-    ("glider-producing switch engine", 384, (32, 32), 0),
-    ("Noah's ark", 1344, (112, 112), 0),
-    ("puffer train", 140, (70, 0), 0),
+    ("glider-producing switch engine", 384, (32, 32), 13),
+    ("Noah's ark", 1344, (112, 112), 125),
+    ("puffer train", 140, (70, 0), 100),
 ];
 
 pub fn name_by_output(source: &Source, rule: &Rule) -> Option<&'static str> {
@@ -23,7 +23,7 @@ pub fn name_by_output(source: &Source, rule: &Rule) -> Option<&'static str> {
     let signature =
         (source.period, (x.max(y), x.min(y)), source.output.iter().map(|object| object.count).sum());
     let known =
-        NATURAL_PUFFERS.iter().find(|&&(_, period, drift, objects)| (period, drift, objects) == signature);
+        KNOWN_PUFFERS.iter().find(|&&(_, period, drift, objects)| (period, drift, objects) == signature);
     known.filter(|_| rule.is_life()).map(|known| known.0)
 }
 

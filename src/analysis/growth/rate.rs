@@ -1,4 +1,4 @@
-//! The exact mean rate of linear growth.
+//! The exact rate of linear growth.
 
 use num_bigint::BigUint;
 use num_integer::Integer;
@@ -6,7 +6,10 @@ use num_integer::Integer;
 use crate::analysis::part::Part;
 use crate::error::Result;
 use crate::task::Task;
-use crate::world::{Tracker, World};
+use crate::world::World;
+
+/// Beacons, pulsars and the common ships swell and shrink with periods that divide this.
+const FLICKER: usize = 12;
 
 /// So many cells in so many generations.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -39,18 +42,20 @@ impl Rate {
         rate
     }
 
-    /// From the gain of `world` over one `period`, starting at each of its generations.
+    /// The gain of `world` over one `period`. A flicker is averaged out. Slower swelling is not, so that
+    /// stepping by the period shows just this gain.
     pub(super) fn measured(world: &World, period: i64, task: &Task) -> Result<Self> {
-        let mut trackers = [Tracker::new(world), Tracker::new(&world.after(big(period), task)?)];
-        let gain =
-            |[early, late]: &[Tracker; 2]| late.population() - early.population().min(late.population());
-        let (first, mut cells, mut on_average) = (gain(&trackers), BigUint::ZERO, false);
-        for _ in 0..period {
-            on_average |= gain(&trackers) != first;
-            cells += gain(&trackers);
-            trackers.iter_mut().try_for_each(|tracker| tracker.advance(task))?;
+        let (mut worlds, mut gains) = ([world.clone(), world.after(big(period), task)?], Vec::new());
+        for _ in 0..2 * FLICKER {
+            let [early, late] = worlds.each_ref().map(World::population);
+            gains.push(late - early.min(late));
+            worlds.iter_mut().try_for_each(|world| world.advance(1u8, task))?;
         }
-        Ok(Self { cells, period: big(period).pow(2), on_average })
+        let (first, second) = gains.split_at(FLICKER);
+        Ok(match first == second && first.iter().any(|gain| *gain != first[0]) {
+            true => Self { cells: first.iter().sum(), period: big(period) * FLICKER, on_average: true },
+            false => Self { cells: gains.swap_remove(0), period: big(period), on_average: false },
+        })
     }
 
     /// The same, over the shortest time that is a multiple of each of `periods`.

@@ -36,7 +36,7 @@ use crate::world::{Combination, World};
 const SEPARATION_FACTOR: f64 = 6.0;
 
 /// A strip is looked for at these eighths of its way, within this part of the narrowest gap in the drawing.
-const PROBED_EIGHTHS: [i64; 2] = [3, 5];
+const PROBED_EIGHTHS: [i64; 5] = [4, 3, 5, 2, 6];
 const PROBES_PER_GAP: f64 = 8.0;
 
 /// The most periods that are taken as one, so that strips which cross or overlap keep step.
@@ -51,8 +51,9 @@ pub struct Skeleton {
     /// Of each site.
     pub drifts: Vec<Cell>,
     pub strips: Vec<Strip>,
-    /// Where the drawing started, and the periods since.
+    /// Where the drawing started, and the generations and whole periods since.
     origin: Cell,
+    pub age: i64,
     pub laps: i64,
     /// Every cell of a site or a strip is within this of its place in the drawing.
     radius: i64,
@@ -87,7 +88,7 @@ impl Regularity {
                 let refined = plain.refined(first, task)?;
                 for skeleton in [Some(plain), refined].into_iter().flatten() {
                     if skeleton.proves(task)? {
-                        return skeleton.growth(self.period, periods, task).map(|growth| Some(Some(growth)));
+                        return skeleton.growth(self, periods, task).map(|growth| Some(Some(growth)));
                     }
                 }
             }
@@ -109,7 +110,7 @@ impl Regularity {
     pub fn describe(&self, first: &World, periods: &mut PeriodCache, task: &Task) -> Result<Option<Growth>> {
         let Some(mut skeleton) = Skeleton::new(self, first, task)? else { return Ok(None) };
         skeleton.radius = (skeleton.laps as f64 * skeleton.narrowest_gap() / 4.0) as i64;
-        skeleton.growth(self.period, periods, task).map(Some)
+        skeleton.growth(self, periods, task).map(Some)
     }
 }
 
@@ -128,7 +129,8 @@ impl Skeleton {
             return Ok(None);
         };
         let Some(origin) = start.centre().x.to_i64().zip(start.centre().y.to_i64()) else { return Ok(None) };
-        let (laps, sites) = (age_of(world, first) as i64 / period, 0..drifts.len());
+        let age = age_of(world, first) as i64;
+        let (laps, sites) = (age / period, 0..drifts.len());
         let pairs = sites.clone().flat_map(|b| (0..b).map(move |a| [a, b]));
         let strip = |[a, b]: [usize; 2]| {
             let strip = Strip { ends: [a, b], step: minus(drifts[b], drifts[a]) };
@@ -151,6 +153,7 @@ impl Skeleton {
             drifts: drifts.clone(),
             strips,
             origin,
+            age,
             laps,
             radius: 0,
         };
@@ -163,7 +166,10 @@ impl Skeleton {
                 );
                 Ok(!world.cropped(&Span::of(&[cell]).grown(reach).rect(), task)?.is_empty())
             };
-            if is_alive_at(PROBED_EIGHTHS[0])? && is_alive_at(PROBED_EIGHTHS[1])? {
+            if PROBED_EIGHTHS
+                .into_iter()
+                .try_fold(true, |all, eighths| Result::Ok(all && is_alive_at(eighths)?))?
+            {
                 this.strips.push(strip);
             }
         }

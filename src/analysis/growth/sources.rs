@@ -7,10 +7,11 @@ use num_integer::Integer;
 
 use super::names::name_by_output;
 use super::skeleton::{Skeleton, Strip, moved};
-use super::{Growth, Rate, Source};
+use super::{Growth, Rate, Regularity, Source};
 use crate::analysis::ash::{population_range, will_meet};
 use crate::analysis::cells::{self, Cell, Span, minus, scaled};
 use crate::analysis::cycle::least_divisor;
+use crate::analysis::effort::with_share;
 use crate::analysis::objects::{Object, Tally};
 use crate::analysis::part::{Part, PeriodCache};
 use crate::analysis::separation::Separation;
@@ -20,7 +21,7 @@ use crate::task::Task;
 use crate::world::{Combination, World};
 
 /// The longest object, and the longest period, that are recognised in a strip.
-const LONGEST_OBJECT: i64 = 1024;
+const LONGEST_OBJECT: i64 = 512;
 const MAX_PERIOD: usize = 1024;
 
 /// Objects this near to the active cells of a gun count as parts of it.
@@ -30,29 +31,26 @@ const ENGINE_MARGIN: i64 = 48;
 type Balance = BTreeMap<String, f64>;
 
 impl Skeleton {
-    /// `shortest` is a period of the world that this one's is a multiple of.
-    pub fn growth(self, shortest: i64, periods: &mut PeriodCache, task: &Task) -> Result<Growth> {
+    /// Its period may be a multiple of that of `regularity`.
+    pub fn growth(self, regularity: &Regularity, periods: &mut PeriodCache, task: &Task) -> Result<Growth> {
         let units = self
             .strips
             .iter()
             .map(|&strip| self.parts_of_unit(strip, periods, task))
             .collect::<Result<Vec<_>>>()?;
         let sources = self.sources(&units, task)?;
-        let (rate, is_even) =
-            match units.into_iter().collect::<Option<Vec<_>>>().map(|units| units.concat()) {
-                Some(parts) => (
-                    Rate::of_parts(parts.iter().map(|part| (part, self.period))),
-                    population_range(&parts).is_some_and(|(least, most)| least == most),
-                ),
-                None => Rate::measured(&self.world, shortest, task)
-                    .map(|rate| (rate.clone(), !rate.on_average))?,
-            };
+        let parts = units.into_iter().collect::<Option<Vec<_>>>();
+        let range = parts.and_then(|units| population_range(&units.concat()));
+        let shortest = regularity.period;
+        let to_whole_periods = (-self.age).rem_euclid(shortest).unsigned_abs();
+        let rate = Rate::measured(&self.world.after(to_whole_periods, task)?, shortest, task)?;
         let (sites, sources): (Vec<usize>, Vec<Source>) = sources.into_iter().unzip();
         Ok(Growth {
             world: self.world.clone(),
             period: shortest.unsigned_abs().into(),
+            drifts: regularity.drifts.clone(),
             rate: rate.over(sources.iter().map(|source| source.period)),
-            is_even,
+            is_even: range.is_some_and(|(least, most)| least == most),
             sources,
             leftovers: Box::new(move |task| self.leftovers(&sites, task)),
         })
@@ -66,7 +64,7 @@ impl Skeleton {
         task: &Task,
     ) -> Result<Option<Vec<Part>>> {
         let (unit, length) = (self.unit_area(strip), strip.along(strip.step));
-        let around = scaled(strip.step, 1 + Integer::div_ceil(&LONGEST_OBJECT, &length));
+        let around = (strip.step.0 * LONGEST_OBJECT / length, strip.step.1 * LONGEST_OBJECT / length);
         let sample =
             self.world.cropped(&unit.shifted(around).union(unit.shifted(scaled(around, -1))).rect(), task)?;
         let Some(cells) = cells::list(&sample, cell_limit(&sample), task)? else { return Ok(None) };
@@ -78,7 +76,8 @@ impl Skeleton {
         };
         separation.active.retain(|cluster| cluster.iter().any(is_near));
         let max_period = MAX_PERIOD.min(self.period as usize);
-        separation.refine(periods, max_period, task)?;
+        let work = task.work_left() / self.strips.len() as u64 / 2;
+        with_share(work, task, |task| separation.refine(periods, max_period, task))?;
         separation.merge_companions(periods, max_period, task)?;
         let mut parts = separation.parts;
         parts.retain(|part| units_from(part.corner).abs() <= 1);
@@ -151,10 +150,11 @@ impl Skeleton {
     fn own_period(&self, site: usize, task: &Task) -> Result<i64> {
         let (area, (x, y)) = (self.site_area(site, 0), self.drifts[site]);
         let cells = self.world.cropped(&area.rect(), task)?;
+        let near = self.world.cropped(&area.grown(2 * self.period).rect(), task)?;
         let is_period = |period: u64| {
             let laps = self.period / period as i64;
             let later =
-                self.world.after(period, task)?.cropped(&area.shifted((x / laps, y / laps)).rect(), task)?;
+                near.after(period, task)?.cropped(&area.shifted((x / laps, y / laps)).rect(), task)?;
             Ok(later.population() == cells.population()
                 && moved(&cells, (x / laps, y / laps), task)?.has_cells_of(&later, task)?)
         };

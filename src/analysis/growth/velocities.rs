@@ -9,10 +9,10 @@
 
 use num_integer::Integer;
 
-use super::period::scan;
+use super::period::{lasts, scan};
 use crate::analysis::cells::Cell;
 use crate::analysis::cycle::least_divisor;
-use crate::analysis::effort::unless_spent;
+use crate::analysis::effort::with_share;
 use crate::error::Result;
 use crate::geometry::Point;
 use crate::modular::{minus, plus, power, times};
@@ -52,23 +52,33 @@ pub struct Regularity {
 }
 
 impl Regularity {
-    /// Looks on from `world`, for no longer than its `age`.
-    pub fn find(world: &World, age: u64, task: &Task) -> Result<Option<Self>> {
-        let accept = |period: u64, task: &Task| Self::with_multiple_of(world, period, task);
-        for stride in [SHORT_STRIDE, (age / STRIDES_PER_AGE).next_power_of_two()]
-            .into_iter()
-            .filter(|_| age >= STRIDED_AGE)
-        {
-            let work = task.work_left() / 3;
-            let part = task.metered(work);
-            let found =
-                unless_spent(scan(world, stride, STRIDED_SAMPLES, &part, |period| accept(period, task)))?;
-            task.charge((work - part.work_left()) as usize);
-            if let Some(found) = found.flatten() {
+    /// Looks on from `world`, for no longer than its `age`, for a period that may have a known `factor`.
+    /// Guessing periods may take the first `work` for each
+    /// long stride and the second for single generations. Checking the guesses has the rest of the task's.
+    pub fn find(
+        world: &World,
+        age: u64,
+        factor: Option<u64>,
+        work: [u64; 2],
+        task: &Task,
+    ) -> Result<Option<Self>> {
+        let long_stride = (age / STRIDES_PER_AGE).next_power_of_two();
+        let strides =
+            factor.map_or(vec![long_stride, SHORT_STRIDE], |factor| vec![factor.lcm(&SHORT_STRIDE)]);
+        let strided = strides.into_iter().map(|stride| (stride, STRIDED_SAMPLES, work[0]));
+        let dense = (1, age.min(MAX_SAMPLES) as usize, work[1]);
+        for (stride, samples, work) in strided.filter(|_| age >= STRIDED_AGE).chain([dense]) {
+            let accept = |period: u64| match lasts(world, period, age, task)? {
+                true => Self::with_multiple_of(world, period, task),
+                false => Ok(None),
+            };
+            if let Some(found) =
+                with_share(work, task, |part| scan(world, stride, samples, part, accept))?.flatten()
+            {
                 return Ok(Some(found));
             }
         }
-        scan(world, 1, age.min(MAX_SAMPLES) as usize, task, |period| accept(period, task))
+        Ok(None)
     }
 
     fn with_multiple_of(world: &World, stride: u64, task: &Task) -> Result<Option<Self>> {
@@ -101,9 +111,16 @@ impl Regularity {
         }
         let found = Self { world: world.clone(), period, drifts };
         let common = found.drifts.iter().fold(period, |common, (x, y)| common.gcd(x).gcd(y));
-        let shortest =
-            least_divisor(period as u64, common as u64, |period| found.over(period as i64).holds(task))?;
-        Ok(Some(found.over(shortest as i64)))
+        // A shorter period makes the proof cheaper, so it is worth only some of the work.
+        let mut shortest = period;
+        with_share(task.work_left() / 3, task, |task| {
+            least_divisor(period as u64, common as u64, |period| {
+                let holds = found.over(period as i64).holds(task)?;
+                shortest = if holds { period as i64 } else { shortest };
+                Ok(holds)
+            })
+        })?;
+        Ok(Some(found.over(shortest)))
     }
 
     /// The same velocities over another period, in which they must come to whole cells.

@@ -61,7 +61,11 @@ impl Invocation<'_> {
         text += &period
             .map(|period| format!(" of period {}", self.mode.strong(brief(period))))
             .unwrap_or_default();
-        text += &identity.name.map_or(".".into(), |name| format!(": the {name}."));
+        text += &match identity.name {
+            Some(name) if name.starts_with(char::is_lowercase) => format!(": the {name}."),
+            Some(name) => format!(": {name}."),
+            None => ".".into(),
+        };
         if identity.drift != Point::default() {
             text += &format!("\nIn each period it moves by ({}, {}).", identity.drift.x, identity.drift.y);
         }
@@ -69,7 +73,7 @@ impl Invocation<'_> {
         if is_source && !identity.output.is_empty() {
             text += &format!("\nIn each period it leaves {}.", objects_in_words(&identity.output, false));
         } else if is_source {
-            text += "\nWhat it leaves does not come apart into objects.";
+            text += "\nWhat it leaves never comes loose, like a wick, or is too large to sort into objects.";
         }
         if let Some(details) =
             identity.details.as_ref().filter(|_| period.is_some_and(|period| period.bits() > 1))
@@ -117,8 +121,7 @@ impl Invocation<'_> {
 /// Such as "c/2 orthogonal rake".
 fn kind_in_words(identity: &Identity) -> String {
     let kind = match (identity.kind, &identity.output[..]) {
-        (Kind::Puffer, []) => "wickstretcher",
-        (Kind::Puffer, output) if output.iter().all(|object| object.is_spaceship()) => "rake",
+        (Kind::Puffer, output @ [_, ..]) if output.iter().all(|object| object.is_spaceship()) => "rake",
         (kind, _) => kind.name(),
     };
     identity.speed().map_or_else(|| kind.to_owned(), |speed| format!("{speed} {kind}"))

@@ -1,0 +1,112 @@
+//! The proofs of growth: what they find, and worlds that only seem to be regular for a long time.
+
+use num_bigint::BigUint;
+
+use super::*;
+use crate::analysis::effort::USUAL_WORK;
+use crate::analysis::growth::Regularity;
+
+const SPACE_RAKE: &str = "11b2o5b4o$9b2ob2o3bo3bo$9b4o8bo$10b2o5bo2bo2$8bo$7b2o8b2o$6bo9bo2bo$7b5o4bo2bo$\
+    8b4o3b2ob2o$11bo4b2o4$18b4o$o2bo13bo3bo$4bo16bo$o3bo12bo2bo$b4o!";
+
+const MILLION: i64 = 1_000_000;
+
+fn with(world: &World, others: &World) -> World {
+    let mut grid = grid_of(world);
+    grid.cells.extend(cells_of(others));
+    world_of(&context(), &grid)
+}
+
+/// The generation from which the proof on the tree alone holds, if it is tried at `age`. `None` if it never does.
+fn proved_on_the_tree(first: &World, age: u64) -> Option<BigUint> {
+    let (world, task) = (after(first, age), Task::new().metered(4 * USUAL_WORK));
+    let mut regularity =
+        Regularity::find(&world, age, None, [USUAL_WORK; 2], &task).unwrap().expect("it looks regular");
+    let growth = regularity.prove(first, &mut PeriodCache::new(first, &task), &task).unwrap().flatten();
+    growth.map(|growth| growth.world.generation().clone())
+}
+
+/// `world` looks regular until generation `quiet` at least, and then something happens.
+#[track_caller]
+fn assert_not_fooled(world: &World, quiet: u64) {
+    assert!(proved_on_the_tree(world, 2048).is_none_or(|generation| generation > quiet.into()));
+    if let Fate::Grows { regular_from, cells, period, .. } =
+        Fate::of(world, Some(16 * quiet), &Task::new()).unwrap()
+    {
+        assert!(regular_from > quiet.into(), "{regular_from}");
+        let late = after(world, &period << 40u8);
+        assert_eq!(after(&late, &period * 12u8).population() - late.population(), cells * 12u8);
+    }
+}
+
+#[test]
+fn the_proof_on_the_tree_holds_for_guns_rakes_and_puffers() {
+    for world in [
+        classic("gosper-gun"),
+        read(SPACE_RAKE).unwrap(),
+        classic("blinker-puffer"),
+        classic("ten-cell-growth"),
+    ] {
+        assert!(proved_on_the_tree(&world, 4096).is_some());
+    }
+}
+
+#[test]
+fn a_trail_that_catches_fire_late_is_not_regular_before() {
+    // The puffer goes left, and the glider comes down on its trail.
+    let glider = scene(&[("glider", Orientation::TURN_180, -MILLION / 4 - 1000, -MILLION / 4 - 20)]);
+    assert_not_fooled(&with(&classic("blinker-puffer"), &glider), MILLION as u64);
+}
+
+#[test]
+fn a_rake_whose_gliders_meet_a_far_block_is_not_regular_before() {
+    let rake = read(SPACE_RAKE).unwrap();
+    let far = after(&rake, MILLION as u32).first_cell(&Task::new()).unwrap().unwrap();
+    let [x, y] = [far.x, far.y].map(|place| i64::try_from(place).unwrap());
+    assert!(y < -MILLION / 5, "that is the first glider");
+    assert_not_fooled(&with(&rake, &scene(&[("block", AS_IS, x, y)])), MILLION as u64 - 100);
+}
+
+#[test]
+fn a_puffer_that_a_fast_ship_overtakes_is_not_regular_before() {
+    // The switch engine goes up and left at c/12, and the glider follows at c/4 beside the middle of its trail.
+    let engine = classic("ten-cell-growth");
+    let corner = after(&engine, MILLION as u32).bounds().unwrap().corner();
+    let lane = i64::try_from(corner.x - corner.y).unwrap();
+    let glider = scene(&[("glider", AS_IS, MILLION / 2 + lane, MILLION / 2)]);
+    assert_not_fooled(&with(&engine, &glider), MILLION as u64);
+}
+
+#[test]
+fn streams_that_cross_late_are_not_regular_before() {
+    let gun = classic("gosper-gun");
+    let mirrored = |x: i64| {
+        let mut grid = grid_of(&gun);
+        grid.cells = grid.cells.iter().map(|cell| (x - cell.0, cell.1)).collect();
+        world_of(&context(), &grid)
+    };
+    assert_not_fooled(&with(&gun, &mirrored(MILLION / 2 + 100)), MILLION as u64);
+}
+
+#[test]
+fn a_fuse_that_burns_faster_than_its_wick_is_laid_is_not_regular() {
+    // The blinkers burn at 2c/3, so the fire reaches the puffer after three times its head start.
+    let mut grid = grid_of(&after(&classic("blinker-puffer"), 40_000u32));
+    grid.cells.insert((1, 0));
+    let burning = world_of(&context(), &grid);
+    assert!(after(&burning, 100_000u32).population() < after(&burning, 50_000u32).population());
+    let first = Fate::of(&burning, Some(100_000), &Task::new()).unwrap();
+    assert!(matches!(first, Fate::Unknown { likely: None, .. }), "{first:?}");
+}
+
+#[test]
+fn switch_engines_are_named_with_the_rate_that_stepping_shows() {
+    let engine = read("bobo$o$bo2bo$3b3o!").unwrap().placed(AS_IS, &Point::default(), &Task::new()).unwrap();
+    let lays_gliders = with(&engine, &scene(&[("block", AS_IS, 1, 14)]));
+    for (world, name) in [(classic("ten-cell-growth"), "block-laying"), (lays_gliders, "glider-producing")] {
+        let Fate::Grows { cells, period, regular_from, parts, .. } = fate(&world) else { panic!("{name}") };
+        assert_eq!(parts[0].identity.name, Some(&*format!("{name} switch engine")));
+        let regular = after(&world, regular_from);
+        assert_eq!(after(&regular, period * 100u8).population() - regular.population(), cells * 100u8);
+    }
+}
