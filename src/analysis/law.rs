@@ -4,7 +4,7 @@ use num_bigint::BigUint;
 use num_traits::ToPrimitive;
 
 use super::effort::{Effort, unless_spent};
-use super::fit::{self, Form, Sample};
+use super::fit::{self, Fit, Form, Sample};
 use super::growth::Rate;
 use super::part::PeriodCache;
 use super::sawtooth;
@@ -118,7 +118,11 @@ impl Law {
         if let Some(floor) = task.check().and(Ok(floor.flatten()))? {
             return Ok(Self { form: Some(Form::Sawtooth), floor: Some(floor), ..known });
         }
+        let rate = Rate::between(&search.history[search.history.len().saturating_sub(3)], search.last());
         Ok(match fit::fit(&samples) {
+            Some(Fit { form: Form::Linear, swing: None, .. }) if rate.is_some() => {
+                rate.map_or(known, |rate| Self::linear(&rate, age))
+            }
             Some(fit) => {
                 Self { form: Some(fit.form), coefficient: Some(fit.coefficient), swing: fit.swing, ..known }
             }

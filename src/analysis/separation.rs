@@ -19,8 +19,11 @@ pub const COMMON_PERIOD: usize = 16;
 const FIRST_WATCH: usize = 32;
 const WATCH_GROWTH: usize = 4;
 
-/// A cluster may need a part this far away however briefly it is watched, as a shuttle needs its blocks.
-const HELPER_GAP: i64 = 8;
+/// Parts this near to an active cluster are watched from the start, since they may also act on each other.
+const HELPER_GAP: i64 = 16;
+
+/// Parts that stay put are indexed by squares with a side of 2 to this power.
+const INDEX_BITS: u32 = 4;
 
 /// A world's cells, sorted into parts and the rest.
 #[derive(Default)]
@@ -79,36 +82,25 @@ impl Separation {
         if count == 0 {
             return Ok(());
         }
-        let spans: Vec<Span> = self
+        let groups = self.descendants(watch, &periods.rule, task)?;
+        let firsts = self
             .active
             .iter()
-            .map(|cells| Span::of(cells))
-            .chain(self.parts.iter().map(Part::envelope))
-            .collect();
-        let mut is_watched: Vec<bool> = (0..spans.len()).map(|member| member < count).collect();
-        task.charge(spans.len());
-        for_each_near_pair(&spans, HELPER_GAP + watch as i64 / 2, |a, b| {
-            is_watched[a.max(b)] |= a.min(b) < count
-        });
-        let watched: Vec<usize> = (0..spans.len()).filter(|&member| is_watched[member]).collect();
-        let cells_of = |&member: &usize| match member.checked_sub(count) {
-            Some(part) => self.parts[part].cells_at(0).collect(),
-            None => self.active[member].clone(),
-        };
-        let clusters: Vec<Vec<Cell>> = watched.iter().map(cells_of).collect();
-        let owners: AHashMap<Cell, usize> = clusters.iter().map(|cells| cells[0]).zip(0..).collect();
-        let (mut wholes, mut is_joined) = (Vec::new(), vec![false; spans.len()]);
-        for later in descendants(&clusters, count, watch, &periods.rule, task)? {
+            .map(|cells| cells[0])
+            .chain(self.parts.iter().flat_map(|part| part.cells_at(0).next()));
+        let owners: AHashMap<Cell, usize> = firsts.zip(0..).collect();
+        let (mut wholes, mut is_joined) = (Vec::new(), vec![false; count + self.parts.len()]);
+        for later in groups {
             let Some(part) = periods.part(&later, watch, task)? else { continue };
             // Sparks die without touching anything, so only running it backwards shows which were its own.
             let now: Vec<Cell> = part.cells_at(-(watch as i64)).collect();
             let own: Vec<usize> = now.iter().filter_map(|cell| owners.get(cell).copied()).collect();
-            if cells::sorted(own.iter().flat_map(|&cluster| clusters[cluster].iter().copied())) == now
-                && own.iter().all(|&cluster| !is_joined[watched[cluster]])
+            if cells::sorted(own.iter().flat_map(|&member| self.cells_of(member, 0))) == now
+                && own.iter().all(|&member| !is_joined[member])
                 && let Some(whole) = periods.part(&now, watch, task)?
             {
                 wholes.push(whole);
-                own.iter().for_each(|&cluster| is_joined[watched[cluster]] = true);
+                own.iter().for_each(|&member| is_joined[member] = true);
             }
         }
         let mut is_joined = is_joined.into_iter();
@@ -116,6 +108,80 @@ impl Separation {
         self.parts.retain(|_| is_joined.next() == Some(false));
         self.parts.extend(wholes);
         Ok(())
+    }
+
+    /// Members are the active clusters, and then the parts. Only a part's cells are known for any `time`.
+    fn cells_of(&self, member: usize, time: i64) -> Vec<Cell> {
+        match member.checked_sub(self.active.len()) {
+            Some(part) => self.parts[part].cells_at(time).collect(),
+            None => self.active[member].clone(),
+        }
+    }
+
+    /// What the active clusters have become after so many `generations`, in groups whose ancestors have shared
+    /// a neighbour. A part that stays put joins in once something comes near.
+    fn descendants(&self, generations: usize, rule: &Rule, task: &Task) -> Result<Vec<Vec<Cell>>> {
+        let count = self.active.len();
+        let spans: Vec<Span> = self
+            .active
+            .iter()
+            .map(|cells| Span::of(cells))
+            .chain(self.parts.iter().map(Part::envelope))
+            .collect();
+        let mut is_watched: Vec<bool> = (0..spans.len()).map(|member| member < count).collect();
+        let square = |(x, y): Cell| (x >> INDEX_BITS, y >> INDEX_BITS);
+        let mut sleepers: AHashMap<Cell, Vec<usize>> = AHashMap::new();
+        task.charge(spans.len());
+        for_each_near_pair(&spans, REACH + generations as i64 / 2, |a, b| {
+            let (cluster, other) = (a.min(b), a.max(b));
+            let is_helper = || spans[cluster].grown(HELPER_GAP).meets(spans[other]);
+            is_watched[other] |=
+                cluster < count && other >= count && (self.parts[other - count].moves() || is_helper());
+        });
+        for (member, part) in (count..).zip(&self.parts).filter(|(_, part)| !part.moves()) {
+            let Span { min, max } = part.envelope().grown(REACH);
+            let ((left, top), (right, bottom)) = (square(min), square(max));
+            for place in (left..=right).flat_map(|x| (top..=bottom).map(move |y| (x, y))) {
+                sleepers.entry(place).or_default().push(member);
+            }
+        }
+        let mut newcomers: Vec<usize> = (0..spans.len()).filter(|&member| is_watched[member]).collect();
+        let (mut cells, mut groups) = (Vec::new(), UnionFind::new(spans.len()));
+        let mut neighbourhoods: AHashMap<Cell, (u16, usize)> = AHashMap::new();
+        for time in 0..generations as i64 {
+            let mut looked_at = 0;
+            while looked_at < cells.len() || !newcomers.is_empty() {
+                for member in newcomers.drain(..) {
+                    cells.extend(self.cells_of(member, time).into_iter().map(|cell| (cell, member)));
+                }
+                for &(cell, _) in &cells[std::mem::replace(&mut looked_at, cells.len())..] {
+                    let Some(near) = sleepers.get_mut(&square(cell)) else { continue };
+                    let woken =
+                        near.extract_if(.., |member| spans[*member].grown(REACH).meets(Span::of(&[cell])));
+                    newcomers
+                        .extend(woken.filter(|&member| !std::mem::replace(&mut is_watched[member], true)));
+                }
+            }
+            task.charge(cells.len().div_ceil(CELLS_PER_UNIT));
+            task.check()?;
+            for (cell, label) in cells.drain(..) {
+                for (place, other) in around(cell).enumerate() {
+                    let (bits, owner) = neighbourhoods.entry(other).or_insert((0, label));
+                    *bits |= 1 << place;
+                    if *owner != label {
+                        groups.join(*owner, label);
+                    }
+                }
+            }
+            let born = neighbourhoods.drain().filter(|&(_, (bits, _))| rule.table().contains(bits.into()));
+            cells.extend(born.map(|(cell, (_, label))| (cell, groups.find(label))));
+        }
+        let mut later = vec![Vec::new(); spans.len()];
+        cells.into_iter().for_each(|(cell, label)| later[label].push(cell));
+        let groups =
+            groups.gather(later.into_iter().enumerate()).into_iter().filter(|group| group[0].0 < count);
+        let groups = groups.map(|group| cells::sorted(group.into_iter().flat_map(|(_, cells)| cells)));
+        Ok(groups.filter(|cells| !cells.is_empty()).collect())
     }
 
     /// Merges parts that travel together and come near each other, since they must be judged as one.
@@ -162,42 +228,6 @@ impl Separation {
         }
         Ok((self.active.is_empty() && !will_meet(&self.parts, task)?).then_some(self.parts))
     }
-}
-
-/// The cells after so many `generations`, in groups whose ancestors have shared a neighbour. Only groups that
-/// descend from one of the first `count` clusters are given.
-fn descendants(
-    clusters: &[Vec<Cell>],
-    count: usize,
-    generations: usize,
-    rule: &Rule,
-    task: &Task,
-) -> Result<Vec<Vec<Cell>>> {
-    let mut groups = UnionFind::new(clusters.len());
-    let labelled =
-        clusters.iter().enumerate().flat_map(|(label, cells)| cells.iter().map(move |&cell| (cell, label)));
-    let mut cells: Vec<(Cell, usize)> = labelled.collect();
-    let mut neighbourhoods: AHashMap<Cell, (u16, usize)> = AHashMap::new();
-    for _ in 0..generations {
-        task.charge(cells.len().div_ceil(CELLS_PER_UNIT));
-        task.check()?;
-        for (cell, label) in cells.drain(..) {
-            for (place, other) in around(cell).enumerate() {
-                let (bits, owner) = neighbourhoods.entry(other).or_insert((0, label));
-                *bits |= 1 << place;
-                if *owner != label {
-                    groups.join(*owner, label);
-                }
-            }
-        }
-        let born = neighbourhoods.drain().filter(|&(_, (bits, _))| rule.table().contains(bits.into()));
-        cells.extend(born.map(|(cell, (_, label))| (cell, groups.find(label))));
-    }
-    let mut later = vec![Vec::new(); clusters.len()];
-    cells.into_iter().for_each(|(cell, label)| later[label].push(cell));
-    let groups = groups.gather(later.into_iter().enumerate()).into_iter().filter(|group| group[0].0 < count);
-    let groups = groups.map(|group| cells::sorted(group.into_iter().flat_map(|(_, cells)| cells)));
-    Ok(groups.filter(|cells| !cells.is_empty()).collect())
 }
 
 /// Gathers clusters whose bounds lie within `gap` of each other.

@@ -65,6 +65,9 @@ const WORK_PER_GENERATION: u64 = 4;
 const ATTEMPTS_PER_ACCOUNT: u64 = 3;
 const HOPEFUL_WORK: u64 = 600_000;
 
+/// Taking a collection of oscillators apart may take this much for each cell.
+const COLLECTION_WORK_PER_CELL: u64 = 150;
+
 /// A look for a period by long strides may take this part of what attempts have left, or that part if the
 /// population lies on a straight line.
 const STRIDED_LOOKS_PER_ACCOUNT: u64 = 32;
@@ -97,6 +100,7 @@ pub struct StabilisationSearch {
     /// The looks in a row at which the population lay on a straight line, and the last factor of a period that was tried.
     straight_looks: u32,
     tried_factor: Option<u64>,
+    has_tried_collection: bool,
 }
 
 /// What the last three looks suggest. It only spares a world that is plainly still churning the dearer tests.
@@ -130,6 +134,7 @@ impl StabilisationSearch {
             limit,
             straight_looks: 0,
             tried_factor: None,
+            has_tried_collection: false,
         })
     }
 
@@ -271,9 +276,20 @@ impl StabilisationSearch {
         if !signs.is_thorough || signs.is_superlinear || !is_worth_trying {
             return Ok(None);
         }
-        let work = self.allowance(signs, signs.is_steady);
-        self.accounts
-            .attempt(work, |task| as_ash(limit.min(work as usize / 2), Self::max_period(signs), task))
+        let (mut work, mut max_period) = (self.allowance(signs, signs.is_steady), Self::max_period(signs));
+        // What stays put and keeps its population may be a large collection, which many small attempts would not do.
+        if signs.is_steady
+            && signs.is_contained
+            && !task.is_reproducible()
+            && !std::mem::replace(&mut self.has_tried_collection, true)
+        {
+            let needed = world.population().to_u64().unwrap_or(0).saturating_mul(COLLECTION_WORK_PER_CELL);
+            (work, max_period) = (
+                work.max(needed.min(self.accounts.spare() / 3 * 2)),
+                (signs.age as usize).min(PERIOD_RANGE.1),
+            );
+        }
+        self.accounts.attempt(work, |task| as_ash(limit.min(work as usize / 2), max_period, task))
     }
 
     fn try_cycle(&mut self, signs: &Signs, task: &Task) -> Result<Option<u64>> {

@@ -3,6 +3,7 @@
 use num_bigint::BigUint;
 use num_integer::Integer;
 
+use super::denominator_of_rate;
 use crate::analysis::part::Part;
 use crate::error::Result;
 use crate::task::Task;
@@ -56,6 +57,14 @@ impl Rate {
             true => Self { cells: first.iter().sum(), period: big(period) * FLICKER, on_average: true },
             false => Self { cells: gains.swap_remove(0), period: big(period), on_average: false },
         })
+    }
+
+    /// The mean gain from one world to a far later one, if it is plainly a fraction.
+    pub(crate) fn between(earlier: &World, later: &World) -> Option<Self> {
+        let (period, time) =
+            (BigUint::from(denominator_of_rate(earlier, later)?), later.generation() - earlier.generation());
+        let cells = ((later.population() - earlier.population()) * &period + &time / 2u8) / time;
+        Some(Self { cells, period, on_average: true })
     }
 
     /// The same, over the shortest time that is a multiple of each of `periods`.

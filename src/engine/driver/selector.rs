@@ -95,6 +95,8 @@ pub struct AlgorithmSelector {
     /// The time of the present algorithm since it took over, and when to think again.
     spent: Duration,
     review: Duration,
+    /// Tiles get no trial before then.
+    next_trial: Duration,
     last_stride: Duration,
     last_results_per_generation: f64,
     /// Set while HashLife is on trial.
@@ -107,6 +109,7 @@ impl AlgorithmSelector {
             choice,
             spent: Duration::ZERO,
             review: FIRST_REVIEW,
+            next_trial: Duration::ZERO,
             last_stride: Duration::ZERO,
             last_results_per_generation: f64::INFINITY,
             baseline: None,
@@ -149,8 +152,8 @@ impl AlgorithmSelector {
                 self.change_to(Choice::HashLife)
             }
             Choice::Streams => {}
-            _ if fraction(work.blocks) > CHAOTIC_BLOCK_FRACTION => {
-                self.review = self.spent * REVIEW_GROWTH_AFTER_TRIAL;
+            _ if fraction(work.blocks) > CHAOTIC_BLOCK_FRACTION && self.spent >= self.next_trial => {
+                self.next_trial = self.spent * REVIEW_GROWTH_AFTER_TRIAL;
                 self.choice =
                     Choice::TilesTrial(self.spent / TRIAL_DIVISOR, seconds_per_generation / TILES_MARGIN);
             }
