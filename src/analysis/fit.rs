@@ -194,7 +194,8 @@ mod tests {
 
     #[test]
     fn each_law_is_found_beneath_its_lower_terms() {
-        let laws: [(Form, f64, fn(f64) -> f64); 7] = [
+        type Curve = fn(f64) -> f64;
+        let laws: [(Form, f64, Curve); 7] = [
             (Form::Constant, 520.0, |_| 500.0),
             (Form::Logarithmic, 15.0, |t| 15.0 * t.ln() + 9000.0),
             (Form::SquareRoot, 3.0, |t| 3.0 * t.sqrt() + 1e5),

@@ -132,6 +132,8 @@ impl Options {
 pub struct Thresholds {
     /// The shortest list of nodes that is split between two threads.
     pub shared_batch: usize,
+    /// The same in StreamLife, where each node is more work.
+    pub shared_layered_batch: usize,
     /// The results that must lie beneath a list for it to count as worth a thread.
     pub results_for_a_thread: u64,
     /// The results that a stride must be expected to take for the pool to be used.
@@ -145,10 +147,11 @@ pub struct Thresholds {
 }
 
 impl Thresholds {
-    /// Each size is about the work that takes as long as waking a thread or the pool. Sharing lists of 8 to 32
-    /// nodes measured no faster: both threads then work out the same nodes.
+    /// Each size is about the work that takes as long as waking a thread or the pool. Sharing shorter lists
+    /// measured slower: both threads then work out the same nodes.
     pub const USUAL: Self = Self {
-        shared_batch: 64,
+        shared_batch: 32,
+        shared_layered_batch: 20,
         results_for_a_thread: 500,
         results_for_the_pool: 1000,
         tiles_for_the_pool: 128,
@@ -160,6 +163,7 @@ impl Thresholds {
     #[cfg(test)]
     pub const EAGER: Self = Self {
         shared_batch: 2,
+        shared_layered_batch: 2,
         results_for_a_thread: 0,
         results_for_the_pool: 0,
         tiles_for_the_pool: 0,

@@ -333,9 +333,7 @@ impl<'e, 'a> Decoder<'e, 'a> {
             self.run_of_letter(letter)?;
         }
         if self.mode != Mode::Ended && self.has_odd_letters {
-            return Err(
-                invalid!("the data has no closing `!`, and words seem to follow it; add the `!`").into()
-            );
+            return Err(invalid!("the data has no closing `!`, and words seem to follow it; add the `!`"));
         }
         if self.mode != Mode::Ended && (self.count > 0 || self.y + u64::from(self.x > 0) < rows) {
             return Err(invalid!(

@@ -45,7 +45,7 @@ impl Kernel {
             // SAFETY: as above.
             #[cfg(target_arch = "x86_64")]
             InstructionSet::Avx2 => unsafe { x86::step_avx2::<4, B>(stage) },
-            _ => stage.run::<2, 2>(stage::transpose, |job| job.run_portably()),
+            _ => stage.run::<2, 2>(stage::transpose, |job| job.run_portably(), super::count::count_cells),
         }
     }
 }

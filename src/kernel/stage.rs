@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::batch::{BLOCK_SIDE, Batch, Square};
-use super::count::count_cells;
+use super::count::Counts;
 use super::job::Job;
 use super::lanes::Lanes;
 use super::logic::Logic;
@@ -48,6 +48,7 @@ impl<B: Batch> Stage<'_, B> {
         self,
         transpose: impl Fn(Words<K>) -> Words<K> + Copy,
         run: impl Fn(Job<'_, N>),
+        count_cells: impl Fn(&[Lanes<N>], &[Lanes<N>], &mut [Lanes<N>]) -> [Counts; N],
     ) {
         let Self { logic, batch, generations, scratch } = self;
         let (strips, vectors) =

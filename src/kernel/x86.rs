@@ -1,20 +1,30 @@
 //! The kernel, built for AVX2 and for AVX-512.
 
-use std::arch::x86_64::{__m256i, _mm256_permute2x128_si256, _mm256_unpackhi_epi64, _mm256_unpacklo_epi64};
+use std::arch::x86_64::*;
 
 use super::batch::Batch;
+use super::count::Counts;
 use super::job::Job;
+use super::lanes::Lanes;
 use super::stage::{Stage, Words};
 
 #[target_feature(enable = "avx512f,avx512vl,avx512bw")]
 pub fn step_avx512<B: Batch>(stage: Stage<'_, B>) {
-    stage.run::<8, 4>(|words| transpose(words), |job| run_avx512(job));
+    stage.run::<8, 4>(
+        |words| transpose(words),
+        |job| run_avx512(job),
+        |rows, masks, before| count_cells(rows, masks, before),
+    );
 }
 
 /// Four lanes fill its vectors. Eight let any processor test the layout for AVX-512.
 #[target_feature(enable = "avx2")]
 pub fn step_avx2<const N: usize, B: Batch>(stage: Stage<'_, B>) {
-    stage.run::<N, 4>(|words| transpose(words), |job| run_avx2(job));
+    stage.run::<N, 4>(
+        |words| transpose(words),
+        |job| run_avx2(job),
+        |rows, masks, before| count_cells(rows, masks, before),
+    );
 }
 
 #[inline(never)]
@@ -42,4 +52,50 @@ fn transpose(words: Words<4>) -> Words<4> {
         _mm256_permute2x128_si256::<0x31>(odd_ab, odd_cd),
     ];
     bytemuck::cast(columns)
+}
+
+/// [`super::count::count_cells`], which the compiler would take out of the vectors. It looks up the ones in
+/// each half of each byte.
+#[inline]
+#[target_feature(enable = "avx2")]
+fn count_cells<const N: usize>(
+    rows: &[Lanes<N>],
+    masks: &[Lanes<N>],
+    before: &mut [Lanes<N>],
+) -> [Counts; N] {
+    const ONES_IN_NIBBLE: [u8; 16] = [0, 1, 1, 2, 1, 2, 2, 3, 1, 2, 2, 3, 2, 3, 3, 4];
+    let (table, nibble, zero) =
+        (bytemuck::cast([ONES_IN_NIBBLE; 2]), _mm256_set1_epi8(15), _mm256_setzero_si256());
+    let mut counts = [Counts::default(); N];
+    for (side, counts) in counts.as_chunks_mut::<4>().0.iter_mut().enumerate() {
+        let vector = |row: &Lanes<N>| bytemuck::cast::<_, __m256i>(row.0.as_chunks::<4>().0[side]);
+        // The two halves have sums of their own, so that 32 rows cannot overflow a byte.
+        let (mut sums, mut columns, mut empty_rows) = ([[zero; 2]; 2], zero, zero);
+        for ((row, mask), before) in rows.iter().zip(masks).zip(before.iter_mut()) {
+            let live = _mm256_and_si256(vector(row), vector(mask));
+            for (sums, cells) in sums.iter_mut().zip([live, _mm256_andnot_si256(vector(before), live)]) {
+                for (sum, half) in sums.iter_mut().zip([cells, _mm256_srli_epi64::<4>(cells)]) {
+                    *sum = _mm256_add_epi8(*sum, _mm256_shuffle_epi8(table, _mm256_and_si256(half, nibble)));
+                }
+            }
+            columns = _mm256_or_si256(columns, live);
+            empty_rows =
+                _mm256_sub_epi64(_mm256_add_epi64(empty_rows, empty_rows), _mm256_cmpeq_epi64(live, zero));
+            before.0.as_chunks_mut::<4>().0[side] = bytemuck::cast(live);
+        }
+        let total = |[low, high]: [__m256i; 2]| {
+            _mm256_add_epi64(_mm256_sad_epu8(low, zero), _mm256_sad_epu8(high, zero))
+        };
+        let [columns, empty_rows, population, births]: [[u64; 4]; 4] =
+            bytemuck::cast([columns, empty_rows, total(sums[0]), total(sums[1])]);
+        for (lane, counts) in counts.iter_mut().enumerate() {
+            *counts = Counts {
+                columns: columns[lane],
+                rows: (!empty_rows[lane] & ((1 << rows.len()) - 1)) as u32,
+                population: population[lane] as u16,
+                births: births[lane] as u16,
+            };
+        }
+    }
+    counts
 }

@@ -158,7 +158,8 @@ fn check_sequence(threads: usize, commands: Vec<Command>) -> usize {
         let line = command.line(turn);
         let interrupt = if let Command::Step { interrupt, .. } = command { interrupt } else { None };
         let succeeded = run(&mut session, &line, interrupt);
-        let world = &session.timeline.now.world;
+        let now = &session.timeline.now;
+        let world = &crate::testing::after(&now.world, now.generation() - now.world.generation());
         let generation = u64::try_from(world.generation()).unwrap();
         let is_recorded = match command {
             // A step that is cut short is recorded too, if it had started.

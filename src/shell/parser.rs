@@ -1,6 +1,7 @@
 //! From words to a [`Command`], with errors that say what to type instead.
 
 use std::error::Error as _;
+use std::sync::Arc;
 
 use clap::error::{ContextKind, ErrorKind};
 use clap::{CommandFactory, FromArgMatches};
@@ -10,8 +11,13 @@ use crate::catalog;
 use crate::error::{Error, Result, invalid};
 use crate::text::{quoted, suggestion};
 
+/// A command, with its proper name.
+pub type Parsed = Arc<(String, Command)>;
+
 pub struct Parser {
     grammar: clap::Command,
+    /// Scripts repeat a command thousands of times, and clap takes longer than a generation does.
+    last: Option<(Vec<String>, Parsed)>,
 }
 
 /// Words that people try for commands that go by another name here.
@@ -29,7 +35,7 @@ const HABITS: [(&str, &str); 9] = [
 
 impl Parser {
     pub fn new() -> Self {
-        Self { grammar: Command::command() }
+        Self { grammar: Command::command(), last: None }
     }
 
     pub fn commands(&self) -> impl Iterator<Item = &clap::Command> {
@@ -51,8 +57,17 @@ impl Parser {
         })
     }
 
-    /// The command's proper name, and the command. `words` is not empty.
-    pub fn parse(&mut self, words: &[String]) -> Result<(String, Command)> {
+    /// `words` is not empty.
+    pub fn parse(&mut self, words: &[String]) -> Result<Parsed> {
+        if let Some((_, parsed)) = self.last.as_ref().filter(|(last, _)| last == words) {
+            return Ok(parsed.clone());
+        }
+        let parsed = Arc::new(self.parse_afresh(words)?);
+        self.last = Some((words.to_vec(), parsed.clone()));
+        Ok(parsed)
+    }
+
+    fn parse_afresh(&mut self, words: &[String]) -> Result<(String, Command)> {
         let name = self.find(&words[0])?.get_name().to_owned();
         let matches = self.grammar.try_get_matches_from_mut([&name].into_iter().chain(&words[1..]));
         match matches.and_then(|matches| Command::from_arg_matches(&matches)) {

@@ -144,21 +144,22 @@ impl Session {
     }
 
     pub fn run_words(&mut self, words: &[String], host: &mut dyn Host) -> ControlFlow<Stop> {
-        let (name, command) = match self.parser.parse(words) {
+        let parsed = match self.parser.parse(words) {
             Ok(parsed) => parsed,
             Err(error) => return self.fail(error, host),
         };
+        let (name, command) = &*parsed;
         let typed = words.iter().map(|word| words::quote(word)).collect::<Vec<_>>().join(" ");
         let (task, collections) = (self.task.clone(), self.context.statistics().collections);
         task.restart_progress();
-        host.show_progress(Some(&name));
-        let reply = task.check().and_then(|()| Invocation::new(self, host, &task, &typed).run(&command));
+        host.show_progress(Some(name));
+        let reply = task.check().and_then(|()| Invocation::new(self, host, &task, &typed).run(command));
         host.show_progress(None);
         let statistics = self.context.statistics();
         if statistics.collections > collections && statistics.held_fraction > MAX_HELD_FRACTION {
             self.timeline.give_way();
         }
-        self.deliver(Some(&name), reply.unwrap_or_else(Reply::from), host)?;
+        self.deliver(Some(name), reply.unwrap_or_else(Reply::from), host)?;
         if matches!(command, Command::Quit) {
             ControlFlow::Break(Stop::Quit)
         } else {

@@ -5,7 +5,7 @@ use std::io::Read;
 
 use super::host::Host;
 use super::session::{Output, Session};
-use crate::engine::Options;
+use crate::engine::{Algorithm, Options};
 use crate::error::{Result, invalid};
 use crate::render::TextMode;
 use crate::testing::options;
@@ -124,4 +124,24 @@ fn old_undo_steps_give_way_to_the_memory_limit_but_marks_do_not() {
                 .as_str()
         )
     );
+}
+
+#[test]
+fn a_series_of_short_steps_replies_as_steps_on_the_tree_do() {
+    let steps = "step 1\nstep 3\n".repeat(300);
+    let script = format!(
+        "load acorn\n{steps}undo\nundo\nredo\nstep 1\nback 7\nmark a\n{steps}history\ngoto 1100\nrecall a\n{steps}save -\n"
+    );
+    for json in [false, true] {
+        let [(tiled, has_skipped_trees), (plain, _)] =
+            [Algorithm::Auto, Algorithm::HashLife].map(|algorithm| {
+                let mut session = session(Options { algorithm, ..options() });
+                session.output.json = json;
+                (
+                    converse(&mut session, &script),
+                    session.timeline.undo.iter().any(|step| step.ahead.is_some()),
+                )
+            });
+        assert!(has_skipped_trees && tiled == plain);
+    }
 }

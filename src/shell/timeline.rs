@@ -9,7 +9,8 @@ use num_bigint::BigUint;
 use crate::error::{Result, invalid};
 use crate::format::Metadata;
 use crate::number::brief;
-use crate::world::{Soup, World};
+use crate::task::Task;
+use crate::world::{Soup, Tracker, World};
 
 const MAX_UNDO_STEPS: usize = 10_000;
 
@@ -36,10 +37,32 @@ impl Run {
 
 #[derive(Clone)]
 pub struct Snapshot {
+    /// Its world, or if it is `ahead`, an earlier one of the same run.
     pub world: World,
+    /// The generation and population of a short step for which no tree has been built.
+    pub ahead: Option<(BigUint, BigUint)>,
     pub run: Arc<Run>,
     /// The command that led here.
     pub command: String,
+}
+
+impl Snapshot {
+    pub fn generation(&self) -> &BigUint {
+        self.ahead.as_ref().map_or(self.world.generation(), |ahead| &ahead.0)
+    }
+
+    pub fn population(&self) -> &BigUint {
+        self.ahead.as_ref().map_or_else(|| self.world.population(), |ahead| &ahead.1)
+    }
+
+    /// Makes `world` its own.
+    fn catch_up(&mut self, task: &Task) -> Result<()> {
+        if self.ahead.is_some() {
+            (self.world, self.ahead) =
+                (self.world.after(self.generation() - self.world.generation(), task)?, None);
+        }
+        Ok(())
+    }
 }
 
 pub struct Timeline {
@@ -49,6 +72,8 @@ pub struct Timeline {
     pub marks: BTreeMap<String, Snapshot>,
     /// Whether any undo step has given way.
     has_forgotten: bool,
+    /// It stands at the present during a series of short steps.
+    pub tracker: Option<Tracker>,
 }
 
 impl Timeline {
@@ -56,9 +81,17 @@ impl Timeline {
         let now = Snapshot {
             run: Arc::new(Run::new(world.clone(), Metadata::default())),
             world,
+            ahead: None,
             command: "(start)".into(),
         };
-        Self { now, undo: VecDeque::new(), redo: Vec::new(), marks: BTreeMap::new(), has_forgotten: false }
+        Self {
+            now,
+            undo: VecDeque::new(),
+            redo: Vec::new(),
+            marks: BTreeMap::new(),
+            has_forgotten: false,
+            tracker: None,
+        }
     }
 
     pub fn record(&mut self, snapshot: Snapshot) {
@@ -70,8 +103,18 @@ impl Timeline {
         }
     }
 
+    /// Ends a series of short steps, and builds the present world.
+    pub fn settle(&mut self, task: &Task) -> Result<()> {
+        let tracker = self.tracker.take().filter(|tracker| tracker.generation() == self.now.generation());
+        if let Some(tracker) = tracker.filter(|_| self.now.ahead.is_some()) {
+            (self.now.world, self.now.ahead) = (tracker.world(task)?, None);
+        }
+        self.now.catch_up(task)
+    }
+
     /// Tells which command it took back.
-    pub fn undo(&mut self) -> Result<&str> {
+    pub fn undo(&mut self, task: &Task) -> Result<&str> {
+        self.undo.back_mut().map(|earlier| earlier.catch_up(task)).transpose()?;
         let earlier = self.undo.pop_back().ok_or_else(|| match self.has_forgotten {
             true => invalid!("there is nothing more to undo: older steps gave way to the limits on memory and on their number; `mark` keeps a world for good"),
             false => invalid!("there is nothing to undo"),

@@ -26,7 +26,7 @@ const INITIAL_BYTES: usize = 256 << 10;
 const USUAL_MIX: Slots = Slots { branches: 4, leaves: 1 };
 
 /// Below this, memory is cheaper than the time to rebuild an index, so a table grows fourfold.
-const SMALL_STORE_BYTES: usize = 8 << 20;
+const SMALL_STORE_BYTES: usize = 128 << 20;
 
 /// Each store has four memory maps, and a process may have only so many. Past this many rules, the
 /// store that was used longest ago is given to the new one.

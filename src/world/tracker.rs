@@ -161,6 +161,11 @@ impl Tracker {
         }
     }
 
+    /// Whether [`Tracker::world`] costs nothing.
+    pub(crate) fn has_tree(&self) -> bool {
+        self.lead == 0
+    }
+
     /// The world at that generation.
     pub fn world(&self, task: &Task) -> Result<World> {
         let Some((tiles, _)) = self.tiles.as_ref().filter(|_| self.lead > 0) else {

@@ -9,8 +9,8 @@ use crate::kernel::{Kernel, Leaf, Scratch};
 use crate::quadtree::Editor;
 use crate::store::{Id, LEAF_LEVEL, Store, Stores, Tree};
 
-/// Enough to know a part to about a twentieth, in well under a millisecond.
-const SAMPLES: usize = 96;
+/// Enough to know a part to about a thirtieth, in about a millisecond.
+const SAMPLES: usize = 192;
 
 /// Even in a soup some leaves are alike, at its edges: this many, and one in so many of the rest.
 const FREE_REPEATS: usize = 8;

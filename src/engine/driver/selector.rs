@@ -50,6 +50,14 @@ const WARMING_GROWTH: f64 = 1.3;
 /// A stride improves on the last if it needs less than this part of its results for a generation.
 const IMPROVEMENT: f64 = 0.87;
 
+/// A lost stride of StreamLife costs about three of HashLife's last. So it is tried only if this many of
+/// those are left, or if each generation has become that much dearer, as when streams meet in ever new ways.
+const STRIDES_TO_WIN_BACK: f64 = 24.0;
+const WORSENING: f64 = 1.05;
+
+/// The part of streams then rises too, so a sample of the last stride understates it by about this factor.
+const WORSENING_WEIGHT: f64 = 1.15;
+
 /// If fewer of the layered results than this were stepped apart, layers do not pay.
 const USELESS_LAYERS_FRACTION: f64 = 0.002;
 
@@ -120,16 +128,21 @@ impl AlgorithmSelector {
         self.choice
     }
 
-    /// After a stride of either recursion. `is_mostly_streams` samples its new nodes, which takes a moment.
-    pub fn after_recursion(&mut self, stride: &Observation, is_mostly_streams: impl FnOnce() -> bool) {
+    /// After a stride of either recursion. `is_mostly_streams` samples its new nodes, which takes a moment, and
+    /// counts each that is streams so many times.
+    pub fn after_recursion(
+        &mut self,
+        stride: &Observation,
+        generations_left: f64,
+        is_mostly_streams: impl FnOnce(f64) -> bool,
+    ) {
         let &Observation { time, work, seconds_per_generation, .. } = stride;
         let is_first = self.spent.is_zero();
         self.spent += time;
         let is_warming =
             time < std::mem::replace(&mut self.last_stride, time).mul_f64(WARMING_GROWTH) || is_first;
         let effort = work.results as f64 / stride.generations;
-        let improves =
-            effort < IMPROVEMENT * std::mem::replace(&mut self.last_results_per_generation, effort);
+        let change = effort / std::mem::replace(&mut self.last_results_per_generation, effort);
         if let Some(tiles) = self.baseline {
             if seconds_per_generation < HASHLIFE_ALLOWANCE * tiles.seconds_per_generation {
                 self.baseline = None;
@@ -139,13 +152,14 @@ impl AlgorithmSelector {
             }
             return;
         }
-        if self.choice == Choice::Streams && is_first && !improves {
+        if self.choice == Choice::Streams && is_first && change >= IMPROVEMENT {
             return self.change_to(Choice::HashLife);
         }
         if self.spent < self.review {
             return;
         }
         self.review = self.spent.mul_f64(REVIEW_GROWTH);
+        let can_afford_a_loss = generations_left >= STRIDES_TO_WIN_BACK * stride.generations;
         let fraction = |part: u64| part as f64 / work.results.max(1) as f64;
         match self.choice {
             Choice::Streams if fraction(work.separated) < USELESS_LAYERS_FRACTION => {
@@ -153,12 +167,15 @@ impl AlgorithmSelector {
             }
             Choice::Streams => {}
             _ if fraction(work.blocks) > CHAOTIC_BLOCK_FRACTION && self.spent >= self.next_trial => {
-                self.next_trial = self.spent * REVIEW_GROWTH_AFTER_TRIAL;
+                // If the trial is lost, streams are considered after the very next stride.
+                (self.review, self.next_trial) = (self.spent, self.spent * REVIEW_GROWTH_AFTER_TRIAL);
                 self.choice =
                     Choice::TilesTrial(self.spent / TRIAL_DIVISOR, seconds_per_generation / TILES_MARGIN);
             }
             // While it keeps improving, the memo is coping with whatever streams there are.
-            _ if !improves && is_mostly_streams() => {
+            _ if change > if can_afford_a_loss { IMPROVEMENT } else { WORSENING }
+                && is_mostly_streams(if change > WORSENING { WORSENING_WEIGHT } else { 1.0 }) =>
+            {
                 self.change_to(Choice::Streams);
                 self.last_results_per_generation = effort;
             }
@@ -219,7 +236,7 @@ mod tests {
     }
 
     fn after(mut selector: AlgorithmSelector, strides: &[Observation], streams: bool) -> AlgorithmSelector {
-        strides.iter().for_each(|stride| selector.after_recursion(stride, || streams));
+        strides.iter().for_each(|stride| selector.after_recursion(stride, 1e9, |_| streams));
         selector
     }
 
@@ -243,11 +260,11 @@ mod tests {
             matches!(selector.choice, Choice::TilesTrial(time, most) if time == 15 * MS && (most - 2e-4).abs() < 1e-9)
         );
         selector.after_tiles(None, 1e9);
-        let selector = after(selector, &[chaos; 2], false);
+        let selector = after(selector, &[chaos; 3], false);
         assert_eq!(selector.choice, Choice::HashLife);
         let mut selector = after(selector, &[chaos], false);
         selector.after_tiles(Some(&stride(60, 0, 0.0, 0.0)), 1e9);
-        assert_eq!(selector.choice, Choice::Tiles(4800 * MS));
+        assert_eq!(selector.choice, Choice::Tiles(6000 * MS));
     }
 
     #[test]
@@ -286,5 +303,14 @@ mod tests {
         assert_eq!(after(streams(), &[stride(100, 950, 0.2, 0.1)], true).choice, Choice::HashLife);
         assert_eq!(after(streams(), &[stride(1000, 500, 0.2, 0.1); 4], true).choice, Choice::Streams);
         assert_eq!(after(streams(), &[stride(1000, 500, 0.2, 0.0); 2], true).choice, Choice::HashLife);
+    }
+
+    #[test]
+    fn near_the_end_streams_take_over_only_from_a_memo_that_worsens() {
+        for (results, choice) in [(1000, Choice::HashLife), (1200, Choice::Streams)] {
+            let mut selector = after(hashlife(), &[stride(100, 1000, 0.2, 0.0)], true);
+            selector.after_recursion(&stride(100, results, 0.2, 0.0), 2000.0, |_| true);
+            assert_eq!(selector.choice, choice);
+        }
     }
 }

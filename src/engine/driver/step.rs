@@ -328,11 +328,15 @@ impl Step<'_> {
             // About half of the branches that a stride makes are squares that it asks about.
             let (stores, youngest) = (&mut self.engine.trees.stores, observation.work.results as usize / 2);
             let may_stream = self.streamlife.can_step(self.grid, self.rule);
-            selector.after_recursion(&observation, || {
-                may_stream
-                    && probes::opposing_streams(stores, self.kernel, youngest)
-                        > self.engine.options.thresholds.opposing_streams
-            });
+            selector.after_recursion(
+                &observation,
+                self.strides.left().to_f64().unwrap_or(f64::MAX),
+                |weight| {
+                    may_stream
+                        && weight * probes::opposing_streams(stores, self.kernel, youngest)
+                            > self.engine.options.thresholds.opposing_streams
+                },
+            );
         }
         Ok(())
     }

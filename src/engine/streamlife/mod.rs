@@ -35,6 +35,7 @@ impl Stepper for StreamLife {
 
     fn stride(&mut self, resources: &mut Resources<'_>, stride: &Stride<'_>) -> Result<Option<Advance>> {
         let has_room = resources.trees.stores.allow_side_table(true, resources.task);
+        resources.thresholds.shared_batch = resources.thresholds.shared_layered_batch;
         let advance = retry::run(resources, stride, |setup, tree| {
             let earlier = self.annotations.take();
             self.annotations = has_room.then(|| NodeAnnotations::new(setup.store, earlier).ok()).flatten();

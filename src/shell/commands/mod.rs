@@ -60,6 +60,14 @@ impl<'a> Invocation<'a> {
     }
 
     pub fn run(&mut self, command: &Command) -> Result<Reply> {
+        if let Command::Step { generations, checkpoint } = command
+            && let Some(reply) = self.short_step(generations, checkpoint)
+        {
+            return Ok(reply);
+        }
+        if !matches!(command, Command::Quit) {
+            self.with_room(|this| this.session.timeline.settle(this.task))?;
+        }
         match command {
             Command::Load(load) => self.load(load),
             Command::Paste => self.paste(),
@@ -116,9 +124,13 @@ impl<'a> Invocation<'a> {
 
     /// Makes `world`, of `run`, the present.
     fn record(&mut self, world: World, run: Arc<Run>) {
+        self.session.timeline.record(Snapshot { world, ahead: None, run, command: self.label() });
+    }
+
+    /// The command as the history lists it.
+    fn label(&self) -> String {
         const MAX_LABEL_CHARS: usize = 60;
-        let command = printable(&self.typed.chars().take(MAX_LABEL_CHARS).collect::<String>());
-        self.session.timeline.record(Snapshot { world, run, command });
+        printable(&self.typed.chars().take(MAX_LABEL_CHARS).collect::<String>())
     }
 
     fn start_run(&mut self, run: Run) {
@@ -155,11 +167,15 @@ impl<'a> Invocation<'a> {
 
     /// Such as "Generation 1,103: 116 cells".
     fn status(&self) -> String {
-        format!("Generation {}: {}", self.mode.strong(brief(self.world().generation())), self.cells())
+        format!(
+            "Generation {}: {}",
+            self.mode.strong(brief(self.session.timeline.now.generation())),
+            self.cells()
+        )
     }
 
     fn cells(&self) -> String {
-        self.mode.strong(counted(self.world().population(), "cell"))
+        self.mode.strong(counted(self.session.timeline.now.population(), "cell"))
     }
 
     fn warn(&mut self, message: &str) {

@@ -9,15 +9,56 @@ use num_bigint::BigUint;
 use super::{Invocation, expand_home};
 use crate::error::{Error, ErrorKind, Result};
 use crate::format::Checkpointer;
-use crate::number::brief;
+use crate::number::{brief, within_limit};
 use crate::shell::arguments::Checkpoint;
 use crate::shell::reply::Reply;
+use crate::shell::reply::json::Summary;
+use crate::shell::timeline::Snapshot;
 use crate::text::printable;
-use crate::world::{StepJob, World};
+use crate::world::{StepJob, Tracker, World};
 
 const DEFAULT_INTERVAL: Duration = Duration::from_secs(60);
 
+/// Up to this many generations, a step in a series is counted on tiles and builds no tree.
+const LONGEST_SHORT_STEP: u8 = 16;
+
+/// It shows no progress, so it must follow a step that took less than this.
+const QUICK_STEP: Duration = Duration::from_millis(250);
+
+/// Such a series builds one this often, so that `undo` and `back` have little to work out again.
+const GENERATIONS_PER_TREE: u16 = 1024;
+
 impl Invocation<'_> {
+    /// `None` if the step is not short, or did not go smoothly. An ordinary step then takes its place.
+    pub(super) fn short_step(&mut self, generations: &BigUint, checkpoint: &Checkpoint) -> Option<Reply> {
+        let (started, command, timeline) = (Instant::now(), self.label(), &mut self.session.timeline);
+        let Snapshot { world: earlier, run, .. } = &timeline.now;
+        let generation = timeline.now.generation() + generations;
+        let is_quick = self.session.last_step_time.is_some_and(|time| time < QUICK_STEP);
+        if !is_quick
+            || checkpoint.file.is_some()
+            || *generations > LONGEST_SHORT_STEP.into()
+            || !within_limit(&generation)
+        {
+            return None;
+        }
+        let tracker = match &mut timeline.tracker {
+            Some(tracker) => tracker,
+            none => none.insert(Tracker::new(timeline.now.ahead.is_none().then_some(earlier)?)),
+        };
+        tracker.skip(generations, self.task).ok()?;
+        let (world, ahead) =
+            match tracker.has_tree() || &generation - earlier.generation() >= GENERATIONS_PER_TREE.into() {
+                true => (tracker.world(self.task).ok()?, None),
+                false => (earlier.clone(), Some((generation, tracker.population().clone()))),
+            };
+        let summary = self.session.output.json.then(|| Summary::tracked(tracker, &world));
+        let run = run.clone();
+        timeline.record(Snapshot { world, ahead, run, command });
+        self.session.last_step_time = Some(started.elapsed());
+        Some(summary.map_or_else(|| Reply::saying(self.status()), Reply::summarising))
+    }
+
     pub(super) fn step(&mut self, generations: &BigUint, checkpoint: &Checkpoint) -> Result<Reply> {
         self.run_job(StepJob::new(self.world(), generations.clone())?, checkpoint)
     }

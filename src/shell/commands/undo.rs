@@ -13,7 +13,7 @@ const LISTED_STEPS: usize = 20;
 
 impl Invocation<'_> {
     pub(super) fn undo(&mut self) -> Result<Reply> {
-        let command = self.mode.inline_code(self.session.timeline.undo()?);
+        let command = self.mode.inline_code(self.session.timeline.undo(self.task)?);
         Ok(self.report(format!("Undid {command}. {}", self.status())))
     }
 
@@ -50,14 +50,14 @@ impl Invocation<'_> {
 
     pub(super) fn history(&self) -> Reply {
         let timeline = &self.session.timeline;
-        let row = |sign: &str, label: &str, Snapshot { world, .. }: &Snapshot| {
+        let row = |sign: &str, label: &str, snapshot: &Snapshot| {
             format!(
                 "{sign} {label:30} generation {}, {}",
-                brief(world.generation()),
-                counted(world.population(), "cell")
+                brief(snapshot.generation()),
+                counted(snapshot.population(), "cell")
             )
         };
-        let generation = |snapshot: &Snapshot| Decimal(snapshot.world.generation().clone());
+        let generation = |snapshot: &Snapshot| Decimal(snapshot.generation().clone());
         let step = |snapshot: &Snapshot| json::Step {
             command: snapshot.command.clone(),
             generation: generation(snapshot),

@@ -149,7 +149,7 @@ fn read_command(session: &mut Session, console: &mut Console) -> Result<Option<S
             session.warn(console, &trouble.to_string());
         }
     }
-    let generation = session.timeline.now.world.generation();
+    let generation = session.timeline.now.generation();
     let prompt = if generation.bits() == 0 {
         "life> ".into()
     } else {

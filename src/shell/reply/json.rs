@@ -10,7 +10,7 @@ use serde_json::{Map, Value};
 
 pub use super::answers::{Answer, Extreme, Fate, Growth, Identity};
 use crate::geometry::Rect;
-use crate::world::World;
+use crate::world::{Tracker, World};
 
 /// An integer, written as a string, since many JSON readers round large ones.
 pub struct Decimal<T = BigUint>(pub T);
@@ -26,7 +26,7 @@ impl<T: Display> Serialize for Decimal<T> {
 pub(super) struct Line<'a> {
     pub command: Option<&'a str>,
     #[serde(flatten)]
-    pub world: Option<Summary<'a>>,
+    pub world: Option<&'a Summary>,
     #[serde(flatten)]
     pub fields: Option<&'a Fields>,
     #[serde(flatten)]
@@ -105,21 +105,28 @@ impl Serialize for JsonList {
 }
 
 #[derive(Serialize)]
-pub(super) struct Summary<'a> {
-    generation: Decimal<&'a BigUint>,
-    population: Decimal<&'a BigUint>,
+pub struct Summary {
+    generation: Decimal,
+    population: Decimal,
     rule: String,
     bounds: Option<Rectangle>,
 }
 
-impl<'a> From<&'a World> for Summary<'a> {
-    fn from(world: &'a World) -> Self {
+impl Summary {
+    /// Of the generation that `tracker` stands at. `earlier` has the same rule.
+    pub fn tracked(tracker: &mut Tracker, earlier: &World) -> Self {
         Self {
-            generation: Decimal(world.generation()),
-            population: Decimal(world.population()),
-            rule: world.rule_string(),
-            bounds: world.bounds().map(Rectangle::from),
+            generation: Decimal(tracker.generation().clone()),
+            population: Decimal(tracker.population().clone()),
+            rule: earlier.rule_string(),
+            bounds: tracker.bounds().as_ref().map(Rectangle::from),
         }
+    }
+}
+
+impl From<&World> for Summary {
+    fn from(world: &World) -> Self {
+        Self::tracked(&mut Tracker::new(world), world)
     }
 }
 

@@ -16,6 +16,8 @@ pub struct Reply {
     /// Whole lines. Anything from a file or a user must have been made printable.
     pub text: String,
     world: Option<World>,
+    /// It stands in for a world that has no tree.
+    summary: Option<Summary>,
     fields: Option<Fields>,
     list: Option<LongList>,
     /// Why the command stopped short. Its text and fields tell how far it got.
@@ -25,6 +27,10 @@ pub struct Reply {
 impl Reply {
     pub fn saying(line: impl Display) -> Self {
         Self::default().line(line)
+    }
+
+    pub fn summarising(summary: Summary) -> Self {
+        Self { summary: Some(summary), ..Self::default() }
     }
 
     pub fn line(mut self, line: impl Display) -> Self {
@@ -63,7 +69,8 @@ impl Reply {
             true => Failure::Interrupted(true),
             false => Failure::Error(error.to_string()),
         });
-        let world = self.world.as_ref().map(Summary::from);
+        let measured = self.world.as_ref().map(Summary::from);
+        let world = measured.as_ref().or(self.summary.as_ref());
         let line = Line { command, world, fields: self.fields.as_ref(), failure, list: self.list.as_ref() };
         serde_json::to_string(&line).expect("every key is a string") + "\n"
     }
