@@ -165,7 +165,7 @@ impl World {
     }
 
     /// The periodic objects that the world holds now, most common first. Cells that are still active are
-    /// in none of them. Fails if there are millions of cells. [`Census::of`] takes a task too.
+    /// in none of them. [`Census::of`] takes a task too.
     ///
     /// ```
     /// let bi_block = lifeleap::World::read("2ob2o$2ob2o!".as_bytes())?;

@@ -163,6 +163,35 @@ impl Orientation {
         Self::new(true, true, true),
     ];
 
+    /// All eight, as a rotation and then a flip: with the least rotation first, and then no flip, x and y.
+    pub(crate) const BY_LEAST_TURN: [Self; 8] = [
+        Self::IDENTITY,
+        Self::FLIP_X,
+        Self::FLIP_Y,
+        Self::TURN_90,
+        Self::new(true, false, false),
+        Self::new(true, true, true),
+        Self::TURN_180,
+        Self::TURN_270,
+    ];
+
+    /// The least clockwise rotation in degrees, and the flip after it, that make this. The flip is
+    /// [`Orientation::IDENTITY`], [`Orientation::FLIP_X`] or [`Orientation::FLIP_Y`].
+    pub fn rotation_and_flip(self) -> (u16, Self) {
+        match self {
+            Self::TURN_180 => (180, Self::IDENTITY),
+            Self::TURN_270 => (270, Self::IDENTITY),
+            _ if self.transpose => (90, Self::TURN_270.then(self)),
+            _ => (0, self),
+        }
+    }
+
+    /// Which way an `offset` points once it is turned.
+    pub(crate) fn apply_to_offset(self, offset: &Point) -> Point {
+        let (x, y) = if self.transpose { (&offset.y, &offset.x) } else { (&offset.x, &offset.y) };
+        Point::new(if self.mirror_x { -x } else { x.clone() }, if self.mirror_y { -y } else { y.clone() })
+    }
+
     const fn new(transpose: bool, mirror_x: bool, mirror_y: bool) -> Self {
         Self { transpose, mirror_x, mirror_y }
     }

@@ -12,6 +12,7 @@
 //! - A [`Context`] makes worlds that share one memory limit and all that is learned about them.
 //! - Whatever may take long has a [`Task`], by which another thread can follow or cancel it.
 //! - The questions are [`Fate`], [`Census`], [`Identity`], [`Law`], [`World::until`] and [`Search`].
+//! - [`World::find`], [`World::compare`] and [`World::watch`] tell where things are.
 //!
 //! The default `cli` feature adds the shell. Turn it off to build the library alone.
 
@@ -62,8 +63,8 @@ mod text;
 mod world;
 
 pub use analysis::{
-    Census, Condition, Constituent, Details, Extreme, Extremes, Fate, Find, Form, Haul, Identity, Kind, Law,
-    Object, Rate, Search, Settling, Unidentified, Verdict,
+    Arrival, Census, Comparison, Condition, Constituent, Details, Extreme, Extremes, Fate, Find, Form, Haul,
+    Heading, Identity, Kind, Law, Match, Matches, Object, Rate, Search, Settling, Unidentified, Verdict,
 };
 pub use error::{Cause, Error, ErrorKind};
 pub use format::Format;
@@ -76,5 +77,6 @@ pub use shell::check_shell_parsers;
 pub use shell::run_command_line;
 pub use task::Task;
 pub use world::{
-    Algorithm, Combination, Context, Density, Fill, Options, Soup, Statistics, Symmetry, Tracker, World,
+    Algorithm, Combination, Context, Density, Fill, Options, PlaceMode, Soup, Statistics, Symmetry, Tracker,
+    World,
 };

@@ -56,6 +56,14 @@ impl Span {
             && other.min.1 <= self.max.1
     }
 
+    pub fn contains(self, other: Self) -> bool {
+        self.holds(other.min) && self.holds(other.max)
+    }
+
+    pub fn holds(self, (x, y): Cell) -> bool {
+        (self.min.0..=self.max.0).contains(&x) && (self.min.1..=self.max.1).contains(&y)
+    }
+
     pub fn longer_side(self) -> i64 {
         (self.max.0 - self.min.0).max(self.max.1 - self.min.1) + 1
     }
@@ -179,12 +187,18 @@ impl UnionFind {
 
 /// Splits sorted cells into clusters, none within [`REACH`] steps of another.
 pub fn clusters(cells: &[Cell], neighbourhood: Neighbourhood) -> Vec<Vec<Cell>> {
+    groups_within(cells, REACH, neighbourhood)
+}
+
+/// The same for a `distance` of up to [`REACH`].
+#[inline]
+pub fn groups_within(cells: &[Cell], distance: i64, neighbourhood: Neighbourhood) -> Vec<Vec<Cell>> {
     let (mut groups, mut cursors) = (UnionFind::new(cells.len()), [0; REACH as usize + 1]);
     for (member, &(x, y)) in cells.iter().enumerate() {
         for (dx, cursor) in (0..).zip(&mut cursors) {
             *cursor += cells[*cursor..].iter().take_while(|&&other| other < (x + dx, y - REACH)).count();
             for other in (*cursor..cells.len()).take_while(|&other| cells[other] <= (x + dx, y + REACH)) {
-                if neighbourhood.distance((dx, cells[other].1 - y)) <= REACH {
+                if neighbourhood.distance((dx, cells[other].1 - y)) <= distance {
                     groups.join(member, other);
                 }
             }

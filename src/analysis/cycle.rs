@@ -50,7 +50,7 @@ pub fn drift_after(world: &World, generations: u64, task: &Task) -> Result<Optio
     drift_between(world, &world.after(generations, task)?, task)
 }
 
-fn drift_between(world: &World, later: &World, task: &Task) -> Result<Option<Point>> {
+pub fn drift_between(world: &World, later: &World, task: &Task) -> Result<Option<Point>> {
     let drift = origin(world).to(&origin(later));
     Ok((later.population() == world.population()
         && world.shifted(&drift, task)?.has_cells_of(later, task)?)

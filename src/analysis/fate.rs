@@ -137,9 +137,9 @@ impl Fate {
 /// The objects of a world that comes back whole, and the cells that are in none.
 pub fn contents(cycle: &Cycle, task: &Task) -> Result<(Tally, BigUint)> {
     let world = &cycle.first;
-    match Census::of(world, task) {
-        Ok(census) if world.grid().is_some() || census.active_cells.bits() == 0 => {
-            Ok((census.tally, census.active_cells))
+    match Census::tally(world, task) {
+        Ok((tally, active_cells)) if world.grid().is_some() || active_cells.bits() == 0 => {
+            Ok((tally, active_cells))
         }
         Err(error) if task.is_cancelled() => Err(error),
         _ if world.grid().is_some() => Ok((Tally::default(), world.population().clone())),

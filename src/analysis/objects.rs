@@ -6,6 +6,7 @@
 use std::collections::BTreeMap;
 
 use ahash::AHashMap;
+use num_bigint::BigUint;
 
 use super::cells::{self, Cell, Span, UnionFind, around, minus, plus};
 use super::part::{CELLS_IN_ALL_PHASES, Part, Shape};
@@ -43,8 +44,10 @@ pub struct Object {
     pub name: Option<&'static str>,
     /// Its canonical apgcode, such as `xs4_33`. One too large to code is like `ov_q158`.
     pub apgcode: String,
-    /// How many there are.
+    /// How many there are, or `u64::MAX` if there are more.
     pub count: u64,
+    /// How many there are, however many that is.
+    pub exact_count: BigUint,
 }
 
 impl Object {
@@ -81,15 +84,23 @@ impl Tally {
 
     /// Most common first.
     pub fn objects(&self, rule: &Rule) -> Vec<Object> {
-        let object = |(apgcode, &count): (&String, &u64)| Object {
-            name: name_of(apgcode, rule),
-            apgcode: apgcode.clone(),
-            count,
-        };
-        let mut objects: Vec<Object> = self.0.iter().map(object).collect();
-        objects.sort_by_key(|object| (std::cmp::Reverse(object.count), object.name.is_none(), object.name));
-        objects
+        objects_of(self.0.iter().map(|(apgcode, &count)| (apgcode.clone(), count.into())), rule)
     }
+}
+
+/// The objects with these apgcodes and counts, most common first.
+pub fn objects_of(counts: impl IntoIterator<Item = (String, BigUint)>, rule: &Rule) -> Vec<Object> {
+    let object = |(apgcode, exact_count): (String, BigUint)| Object {
+        name: name_of(&apgcode, rule),
+        apgcode,
+        count: u64::try_from(&exact_count).unwrap_or(u64::MAX),
+        exact_count,
+    };
+    let mut objects: Vec<Object> = counts.into_iter().map(object).collect();
+    objects.sort_by_cached_key(|object| {
+        (std::cmp::Reverse(object.exact_count.clone()), object.name.is_none(), object.name)
+    });
+    objects
 }
 
 /// The apgcode of a pattern with these phases.

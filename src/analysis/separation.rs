@@ -35,9 +35,13 @@ pub struct Separation {
 impl Separation {
     /// Finds the clusters that have a common period.
     pub fn quick(cells: &[Cell], periods: &mut PeriodCache, task: &Task) -> Result<Self> {
-        let mut separation = Self::default();
         task.charge(cells.len() / 4);
-        for cluster in cells::clusters(cells, periods.rule.neighbourhood()) {
+        Self::of_clusters(cells::clusters(cells, periods.rule.neighbourhood()), periods, task)
+    }
+
+    pub fn of_clusters(clusters: Vec<Vec<Cell>>, periods: &mut PeriodCache, task: &Task) -> Result<Self> {
+        let mut separation = Self::default();
+        for cluster in clusters {
             task.check()?;
             match periods.part(&cluster, COMMON_PERIOD, task)? {
                 Some(part) => separation.parts.push(part),

@@ -1,4 +1,5 @@
 mod growth;
+mod places;
 
 use std::collections::BTreeSet;
 
@@ -149,8 +150,7 @@ fn bounded_worlds_settle_at_the_first_generation_of_their_cycle() {
 fn census(world: &World) -> Vec<(String, u64)> {
     let census = Census::of(world, &Task::default()).unwrap();
     let named = census
-        .tally
-        .objects(world.rule())
+        .objects
         .into_iter()
         .map(|object| (object.name.map_or(object.apgcode, str::to_owned), object.count));
     named

@@ -3,10 +3,12 @@
 use num_bigint::BigUint;
 
 use super::ash::common_period;
-use super::effort::{Effort, USUAL_WORK};
+use super::effort::{Effort, HORIZON, USUAL_WORK};
+use super::light_cone::{Listeners, Lookout, Observer, Region};
 use super::part::PeriodCache;
 use super::stabilisation::{Proof, StabilisationSearch};
 use crate::error::Result;
+use crate::geometry::Rect;
 use crate::number::counted;
 use crate::task::Task;
 use crate::world::{Tracker, World};
@@ -16,6 +18,10 @@ const FIRST_SCAN: u64 = 2048;
 
 /// The generations between two worlds that a scan shows its observer.
 const OBSERVED_EVERY: u64 = 1 << 12;
+
+/// If a world's extent, its lifespan and its period all have fewer bits than this, its slowest ship has left
+/// it well before the [`HORIZON`].
+const SETTLED_BITS: u64 = 27;
 
 /// What [`World::until`] waits for.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -29,6 +35,12 @@ pub enum Condition {
     Above(BigUint),
     /// The population is less than this.
     Below(BigUint),
+    /// The cells in this rectangle differ from those that it has at the start.
+    Changed(Rect),
+    /// No cell in this rectangle is alive.
+    Empty(Rect),
+    /// Some cell in this rectangle is alive.
+    Alive(Rect),
 }
 
 /// How the wait for a [`Condition`] ended.
@@ -71,6 +83,14 @@ impl<'a> Until<'a> {
             }
             Condition::Above(cells) => {
                 self.seek_population(|population| population > cells, Some(cells), effort, task)
+            }
+            Condition::Changed(area) => {
+                let before = self.start.cropped(area, task)?;
+                self.seek_within(Sentinel { area, reference: before, wants_same: false }, effort, task)
+            }
+            Condition::Empty(area) | Condition::Alive(area) => {
+                let wants_same = matches!(condition, Condition::Empty(_));
+                self.seek_within(Sentinel { area, reference: self.start.cleared(), wants_same }, effort, task)
             }
             Condition::Below(cells) if cells.bits() == 0 => Ok(Verdict::Never),
             Condition::Below(cells) => {
@@ -122,6 +142,27 @@ impl<'a> Until<'a> {
             self.go_to(world.generation(), task)?
         }
         Ok(verdict)
+    }
+
+    fn seek_within(&mut self, sentinel: Sentinel<'_>, effort: Effort, task: &Task) -> Result<Verdict> {
+        if sentinel.holds(&self.start, task)? {
+            return Ok(Verdict::Reached);
+        }
+        let extent = self.start.bounds().map_or(sentinel.area.clone(), |bounds| bounds.union(sentinel.area));
+        let region = Region { area: sentinel.area.clone(), hole: None };
+        let listeners = Listeners { event: &mut |_, ()| Ok(()), world: &mut *self.observer };
+        let mut lookout = Lookout::new(&self.start, effort.generations().into(), sentinel, region, listeners);
+        let outcome = effort.spend(task, |task| lookout.run(task));
+        self.world = lookout.world;
+        if outcome? == Some(true) {
+            return Ok(Verdict::Reached);
+        }
+        // By the horizon, all that repeats has been seen in every phase, and all that moves has gone by.
+        let is_over = self.age() >= HORIZON.into()
+            && extent.longer_side().bits() < SETTLED_BITS
+            && find_periodic_growth(&self.start, 1 << SETTLED_BITS, Effort::BRIEF, task)?
+                .is_some_and(|growth| growth.gain.bits() == 0 && growth.period.bits() < SETTLED_BITS);
+        Ok(if is_over { Verdict::Never } else { Verdict::NotYet })
     }
 
     /// Steps one generation at a time up to `end`. True if `holds` on the way.
@@ -219,6 +260,38 @@ impl<'a> Until<'a> {
             },
             _ => Ok(Verdict::NotYet),
         }
+    }
+}
+
+/// Waits for the cells of `area` to be those of `reference`, or not to be.
+struct Sentinel<'a> {
+    area: &'a Rect,
+    reference: World,
+    wants_same: bool,
+}
+
+impl Sentinel<'_> {
+    fn holds(&self, world: &World, task: &Task) -> Result<bool> {
+        Ok(world.cropped(self.area, task)?.has_cells_of(&self.reference, task)? == self.wants_same)
+    }
+}
+
+impl Observer for Sentinel<'_> {
+    type Event = ();
+
+    const LEVEL: u32 = 2;
+    const LOOK_AHEAD: u64 = 0;
+    const STOPS_AT_FIRST: bool = true;
+
+    fn scan(&mut self, world: &World, task: &Task) -> Result<Vec<(u64, ())>> {
+        let mut now = world.clone();
+        for age in 1..=1 << Self::LEVEL {
+            now.advance(1u8, task)?;
+            if self.holds(&now, task)? {
+                return Ok(vec![(age, ())]);
+            }
+        }
+        Ok(Vec::new())
     }
 }
 

@@ -13,8 +13,10 @@ mod measure;
 mod measurements;
 mod raster;
 mod runs;
+mod stencil;
 mod transform;
 mod walk;
+mod windows;
 
 pub use boolean::Combination;
 pub use build::Builder;
@@ -23,4 +25,5 @@ pub use fingerprint::Axes;
 pub use layout::{MAX_LEVEL, middles, quad_at};
 pub use raster::{Raster, Viewport};
 pub use runs::Run;
+pub use stencil::Stencil;
 pub use walk::{Memo, Walk, descend};

@@ -85,7 +85,7 @@ impl Editor<'_> {
     }
 
     /// `quad` is four nodes of `level`.
-    fn leaves_within(
+    pub fn leaves_within(
         &self,
         quad: Quad,
         (left, top): (u64, u64),

@@ -119,8 +119,9 @@ fn draw_glyph(line: &mut Line, dot: Dot, exact: bool, look: &Look) {
         Dot::Live(shade) if !exact && look.live.is_none() => pick(look.theme.shades, shade),
         Dot::Born if !line.colour => "+",
         Dot::Died if !line.colour => "x",
+        Dot::Dimmed if !exact => look.theme.shades[0],
         Dot::Died => look.theme.shades[0],
-        Dot::Live(_) | Dot::Born => look.live(),
+        Dot::Live(_) | Dot::Born | Dot::Dimmed => look.live(),
     };
     line.put_wide(glyph, dot.colour(look.theme).or(Some(EDGE)));
 }
@@ -153,4 +154,11 @@ fn draw_braille(line: &mut Line, dot: impl Fn(usize, usize) -> Dot, look: &Look)
     }
     let glyph = char::from_u32(0x2800 + raised).filter(|_| raised != 0).unwrap_or(' ');
     line.put(glyph, Some(look.theme.colours.shaded(strongest)), None);
+}
+
+/// A highlighted dot as a picture has it, for its key.
+pub fn swatch(is_gained: bool, look: &Look, mode: TextMode) -> String {
+    let mut line = Line::new(mode);
+    draw_glyph(&mut line, if is_gained { Dot::Born } else { Dot::Died }, true, look);
+    line.finish()
 }

@@ -20,6 +20,9 @@ const SURVEY_DOTS: usize = 64;
 /// A body ends where this many of those dots are empty.
 const GAP_DOTS: usize = 2;
 
+/// Outliers with at most one cell in this many are dropped even for a picture that is only a third larger.
+const CELLS_PER_SPECK: u8 = 20;
+
 /// Where the user asked to look.
 #[derive(Clone, Debug, Default)]
 pub struct Framing {
@@ -107,11 +110,16 @@ pub fn main_body(world: &World, dots: (usize, usize), task: &Task) -> Result<Wor
         let survey = survey(bounds);
         let (x, y, width, height) = densest_cluster(&body.raster(&survey, task)?);
         let region = survey.cells_of(x, y, width, height);
-        if region.longer_side() * 3u8 > *bounds.longer_side() {
+        if region.contains(bounds) {
             break;
         }
         let cluster = body.cropped(&region, task)?;
-        if cluster.population() * 2u8 <= *world.population() {
+        let is_far_smaller = region.longer_side() * 3u8 <= *bounds.longer_side();
+        let drops_specks = (body.population() - cluster.population()) * CELLS_PER_SPECK <= *body.population()
+            && cluster
+                .bounds()
+                .is_some_and(|rest| zoom_to_fit(rest, dots) * 4u8 <= zoom_to_fit(bounds, dots) * 3u8);
+        if !(is_far_smaller || drops_specks) || cluster.population() * 2u8 <= *world.population() {
             break;
         }
         body = cluster;

@@ -112,6 +112,7 @@ impl ImageLayout {
                     Dot::Dead => continue,
                     Dot::Born => BORN_INDEX,
                     Dot::Died => DIED_INDEX,
+                    Dot::Dimmed => EDGE_INDEX,
                     Dot::Live(shade) => FIRST_SHADE + (shade * f64::from(SHADES - 1)).round() as u8,
                 };
                 fill(left + x * self.scale, top + y * self.scale, side, side, index);

@@ -7,7 +7,7 @@ mod image;
 mod scene;
 mod theme;
 
-pub use canvas::{TextMode, draw};
+pub use canvas::{TextMode, draw, swatch};
 pub use chart::Chart;
 pub use image::{DEFAULT_IMAGE_SIZE, ImageLayout, MAX_GIF_FRAME_RATE};
 pub use scene::{Scene, check_fits};

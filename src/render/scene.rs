@@ -4,7 +4,7 @@ use num_bigint::{BigInt, BigUint};
 use num_integer::Integer;
 use num_traits::ToPrimitive;
 
-use super::theme::{BORN, DIED, Rgb, Theme};
+use super::theme::{BORN, DIED, EDGE, Rgb, Theme};
 use crate::error::{Result, too_large};
 use crate::geometry::Rect;
 use crate::number::{byte_size, counted};
@@ -20,6 +20,8 @@ pub enum Dot {
     Live(f64),
     Born,
     Died,
+    /// Alive, but not among the cells that are highlighted.
+    Dimmed,
 }
 
 impl Dot {
@@ -29,6 +31,7 @@ impl Dot {
             Self::Live(shade) => Some(theme.colours.shaded(shade)),
             Self::Born => Some(BORN),
             Self::Died => Some(DIED),
+            Self::Dimmed => Some(EDGE),
         }
     }
 }
@@ -53,6 +56,8 @@ pub struct Scene {
     pub border: Border,
     raster: Raster,
     earlier: Option<Raster>,
+    /// The cells to show as born, and as died.
+    highlights: Option<[Raster; 2]>,
     densest: f64,
 }
 
@@ -86,7 +91,13 @@ impl Scene {
         let raster = world.raster(&view, task)?;
         let densest = raster.densities.iter().copied().fold(0.0, f64::max);
         let earlier = earlier.map(|earlier| earlier.raster(&view, task)).transpose()?;
-        Ok(Self { view, inset, border, raster, earlier, densest })
+        Ok(Self { view, inset, border, raster, earlier, highlights: None, densest })
+    }
+
+    /// With the cells of `gained` shown as born, those of `lost` as died, and all others dimmed.
+    pub fn highlighting(self, gained: &World, lost: &World, task: &Task) -> Result<Self> {
+        let highlights = [gained.raster(&self.view, task)?, lost.raster(&self.view, task)?];
+        Ok(Self { highlights: Some(highlights), ..self })
     }
 
     /// Whether each dot is one cell.
@@ -101,6 +112,14 @@ impl Scene {
     #[inline]
     pub fn dot(&self, x: usize, y: usize) -> Dot {
         let density = self.raster.at(x, y);
+        if let Some(highlights) = &self.highlights {
+            return match highlights.each_ref().map(|cells| cells.at(x, y)) {
+                [gained, lost] if lost > gained => Dot::Died,
+                [gained, _] if gained > 0.0 => Dot::Born,
+                _ if density > 0.0 => Dot::Dimmed,
+                _ => Dot::Dead,
+            };
+        }
         match (self.earlier.as_ref().map(|earlier| earlier.at(x, y) > 0.0), density > 0.0) {
             (Some(false), true) => Dot::Born,
             (Some(true), false) => Dot::Died,

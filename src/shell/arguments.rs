@@ -7,15 +7,17 @@ use clap::{Args, ValueEnum};
 use num_bigint::{BigInt, BigUint};
 
 use super::values;
+use crate::analysis::Heading;
+use crate::error::Result;
 use crate::format::Format;
-use crate::geometry::{Orientation, Point, Size};
+use crate::geometry::{Orientation, Point, Rect, Size};
 use crate::number::{parse_count, parse_integer};
 use crate::rule::RuleString;
-use crate::world::{Density, Symmetry};
+use crate::world::{Density, PlaceMode, Symmetry};
 
 #[derive(Debug, Args)]
 pub struct Load {
-    /// Tried in this order: a built-in name, a file (`-` is standard input), an apgcode, RLE text
+    /// Tried in this order: a built-in name, a file (`-` is standard input), @MARK, an apgcode, RLE text, a name in the `patterns` folders
     #[arg(value_name = "PATTERN", required = true)]
     pub words: Vec<String>,
     /// Run it under this rule, not its own
@@ -109,6 +111,97 @@ pub struct Play {
 }
 
 #[derive(Debug, Args)]
+pub struct ShowArguments {
+    #[command(flatten)]
+    pub view: View,
+    /// The picture's size in characters [default: the terminal's]
+    #[arg(long, value_name = "WxH", value_parser = values::text_size)]
+    pub size: Option<(usize, usize)>,
+    /// Frame and colour what is not still or of period 2
+    #[arg(long)]
+    pub active: bool,
+    /// Frame and colour what differs from this generation
+    #[arg(long, value_name = "G", value_parser = parse_count, conflicts_with = "active")]
+    pub since: Option<BigUint>,
+}
+
+#[derive(Debug, Args)]
+pub struct Within {
+    /// Only the rectangle of this size whose top-left corner is X Y
+    #[arg(id = "in", long = "in", num_args = 3, value_names = ["X", "Y", "WxH"], allow_hyphen_values = true, action = clap::ArgAction::Set)]
+    words: Vec<String>,
+}
+
+impl Within {
+    pub fn area(&self) -> Result<Option<Rect>> {
+        let [x, y, size] = &self.words[..] else { return Ok(None) };
+        let (corner, size) = (Point::new(parse_integer(x)?, parse_integer(y)?), Size::parse(size)?);
+        Ok(Some(Rect::new(corner, size.width, size.height)))
+    }
+}
+
+#[derive(Debug, Args)]
+pub struct MarkArguments {
+    /// Any name
+    pub name: String,
+    #[command(flatten)]
+    pub within: Within,
+}
+
+#[derive(Debug, Args)]
+pub struct FindArguments {
+    /// Anything that `load` takes
+    #[arg(value_name = "PATTERN", required = true)]
+    pub pattern: Vec<String>,
+    /// Only in the orientation and phase that it has
+    #[arg(long)]
+    pub exact: bool,
+    /// How many to list, in reading order
+    #[arg(long, value_name = "N", default_value = "100", value_parser = values::top)]
+    pub list: usize,
+    #[command(flatten)]
+    pub within: Within,
+}
+
+#[derive(Debug, Args)]
+pub struct ReplaceArguments {
+    /// The pattern to find
+    pub old: String,
+    /// The pattern to put in its place, turned as it is
+    pub new: String,
+    /// Only in the orientation and phase that OLD has
+    #[arg(long)]
+    pub exact: bool,
+    #[command(flatten)]
+    pub within: Within,
+}
+
+#[derive(Debug, Args)]
+pub struct DiffArguments {
+    /// Anything that `load` takes
+    #[arg(value_name = "PATTERN", required = true)]
+    pub pattern: Vec<String>,
+    /// The picture's size in characters [default: the terminal's]
+    #[arg(long, value_name = "WxH", value_parser = values::text_size)]
+    pub size: Option<(usize, usize)>,
+}
+
+#[derive(Debug, Args)]
+pub struct WatchArguments {
+    /// How many generations
+    #[arg(value_name = "N", value_parser = parse_count, allow_hyphen_values = true)]
+    pub generations: BigUint,
+    #[command(flatten)]
+    pub within: Within,
+    /// Write the list to this file
+    #[arg(long, value_name = "FILE")]
+    pub csv: Option<PathBuf>,
+    /// Replace the file if it exists
+    #[arg(long)]
+    pub force: bool,
+}
+
+#[derive(Debug, Args)]
 pub struct Limit {
     /// Look this many generations ahead, however long it takes [default: some seconds' work]
     #[arg(id = "limit", long = "limit", value_name = "N", value_parser = values::limit)]
@@ -122,6 +215,8 @@ pub struct IdentifyArguments {
     /// Only test whether it is the same again, perhaps moved, after this many generations
     #[arg(long, value_name = "N", value_parser = values::period, conflicts_with = "limit")]
     pub period: Option<u64>,
+    #[command(flatten)]
+    pub within: Within,
 }
 
 #[derive(Debug, Args)]
@@ -142,9 +237,11 @@ pub struct Plot {
 
 #[derive(Debug, Args)]
 pub struct UntilArguments {
-    /// dead, settled, population >N, or population <N
+    /// dead, settled, population >N or population <N; or with --in: changed, empty or alive
     #[arg(required = true)]
     pub condition: Vec<String>,
+    #[command(flatten)]
+    pub within: Within,
     #[command(flatten)]
     pub limit: Limit,
     #[command(flatten)]
@@ -192,7 +289,7 @@ pub struct Area {
 
 #[derive(Debug, Args)]
 pub struct PlaceArguments {
-    /// A built-in name, a file, an apgcode or RLE text
+    /// Anything that `load` takes
     pub pattern: String,
     #[command(flatten)]
     pub corner: Place,
@@ -205,6 +302,12 @@ pub struct PlaceArguments {
     /// Let it run alone for this many generations before all that
     #[arg(long, value_name = "N", value_parser = parse_count)]
     pub phase: Option<BigUint>,
+    /// Turn a spaceship to fly this way, with north up
+    #[arg(long, value_name = "WAY", value_parser = values::heading(), ignore_case = true, conflicts_with_all = ["rotate", "flip"])]
+    pub heading: Option<Heading>,
+    /// How its cells combine with the world's; `over` first clears its bounds
+    #[arg(long, default_value = "or", value_parser = values::place_mode(), ignore_case = true)]
+    pub mode: PlaceMode,
 }
 
 #[derive(Debug, Args)]
@@ -212,8 +315,10 @@ pub struct Save {
     /// The file, or `-` to print RLE
     pub file: PathBuf,
     /// Write the start of this run, not the present generation
-    #[arg(long)]
+    #[arg(long, conflicts_with = "in")]
     pub start: bool,
+    #[command(flatten)]
+    pub within: Within,
     /// Add a comment
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     pub comment: Vec<String>,
@@ -231,6 +336,8 @@ pub struct Export {
     pub file: PathBuf,
     #[command(flatten)]
     pub view: View,
+    #[command(flatten)]
+    pub within: Within,
     /// The size in pixels [default: up to 960x720]
     #[arg(long, value_name = "WxH", value_parser = values::image_size)]
     pub size: Option<(usize, usize)>,
@@ -256,6 +363,8 @@ pub enum Switch {
 
 #[derive(Clone, Copy, Debug, ValueEnum)]
 pub enum Turn {
+    #[value(name = "0", hide = true)]
+    None,
     #[value(name = "90")]
     Quarter,
     #[value(name = "180")]
@@ -267,6 +376,7 @@ pub enum Turn {
 impl From<Turn> for Orientation {
     fn from(turn: Turn) -> Self {
         match turn {
+            Turn::None => Self::IDENTITY,
             Turn::Quarter => Self::TURN_90,
             Turn::Half => Self::TURN_180,
             Turn::ThreeQuarters => Self::TURN_270,

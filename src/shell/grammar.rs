@@ -4,8 +4,9 @@ use clap::Parser;
 use num_bigint::{BigInt, BigUint};
 
 use super::arguments::{
-    Area, Axis, Checkpoint, Export, IdentifyArguments, Limit, Load, Place, PlaceArguments, Play, Plot,
-    Random, Save, SearchArguments, Switch, Track, Turn, UntilArguments, View,
+    Area, Axis, Checkpoint, DiffArguments, Export, FindArguments, IdentifyArguments, Limit, Load,
+    MarkArguments, Place, PlaceArguments, Play, Plot, Random, ReplaceArguments, Save, SearchArguments,
+    ShowArguments, Switch, Track, Turn, UntilArguments, WatchArguments, Within,
 };
 use super::values::{self, Extent};
 use crate::number::{parse_count, parse_integer};
@@ -33,8 +34,10 @@ pub enum Command {
         after_help = "It asks for the size, the edges, the colony and the look. Enter takes the default.\nA script answers with the lines that follow."
     )]
     New,
-    /// List or search the built-in patterns
-    #[command(after_help = "Examples:\n  patterns\n  patterns gun")]
+    /// List or search the built-in patterns, and those in your `patterns` folders
+    #[command(
+        after_help = "Examples:\n  patterns\n  patterns gun\n  set patterns /usr/share/golly/Patterns; patterns rake"
+    )]
     Patterns {
         /// Part of a name or a kind, such as `ship` or `methuselah`
         word: Vec<String>,
@@ -86,10 +89,12 @@ pub enum Command {
     Redo,
     /// Keep this world under a name
     #[command(after_help = "Example:\n  mark before; step 1e6; recall before")]
-    Mark {
-        /// Any name
-        name: String,
-    },
+    Mark(MarkArguments),
+    /// Keep this world, or a part of it, to use as the pattern @NAME
+    #[command(
+        after_help = "It is `mark` by another name.\n\nExample:\n  copy gun --in -18 -4 36x9; place @gun 60 -4 --flip x"
+    )]
+    Copy(MarkArguments),
     /// Return to a marked world
     #[command(after_help = "Example:\n  mark before; step 1e6; recall before")]
     Recall {
@@ -102,15 +107,9 @@ pub enum Command {
 
     /// Draw the world
     #[command(
-        after_help = "Examples:\n  show\n  show --all\n  show 0 0\n  show -500 200 --zoom 8 --size 60x20"
+        after_help = "Examples:\n  show\n  show --all\n  show 0 0\n  show -500 200 --zoom 8 --size 60x20\n  show --active\n  show --since 1e6"
     )]
-    Show {
-        #[command(flatten)]
-        view: View,
-        /// The picture's size in characters [default: the terminal's]
-        #[arg(long, value_name = "WxH", value_parser = values::text_size)]
-        size: Option<(usize, usize)>,
-    },
+    Show(ShowArguments),
     /// Watch the world run, full screen
     #[command(
         after_help = "Space pauses, q stops, and ? lists the other keys.\n\nExamples:\n  play\n  play --step 64 --fps 10\n  play --for 4 --size 20x10"
@@ -130,10 +129,15 @@ pub enum Command {
     #[command(
         after_help = "It dies, settles, grows for ever, or is not known. Each of the first three is proved.\nIt looks from the start of the run, so it answers the same after a jump.\n\nExample:\n  load acorn; fate"
     )]
-    Fate(Limit),
+    Fate {
+        #[command(flatten)]
+        limit: Limit,
+        #[command(flatten)]
+        within: Within,
+    },
     /// List the objects that are here now, by name
     #[command(after_help = "Example:\n  load acorn; step 1e9; census")]
-    Census,
+    Census(Within),
     /// Tell the period, speed and apgcode of what this is, or turns into
     #[command(
         after_help = "It knows still lifes, oscillators, spaceships, guns, puffers and collections.\n\nExamples:\n  load sir-robin; identify\n  identify --period 6"
@@ -146,11 +150,27 @@ pub enum Command {
     #[command(after_help = "Examples:\n  plot 6000\n  plot 1e100 --log --out growth.svg")]
     Plot(Plot),
     /// Step to the first generation at which something holds
-    #[command(after_help = "Examples:\n  until dead\n  until settled\n  until population >1000")]
+    #[command(
+        after_help = "Examples:\n  until dead\n  until settled\n  until population >1000\n  until alive --in 1e9 1e9 50x50"
+    )]
     Until(UntilArguments),
     /// Run many soups, and list the longest-lived and all that they leave
     #[command(after_help = "Examples:\n  search 1000\n  search 1e5 20 --symmetry D4 --seed 1 --top 3")]
     Search(SearchArguments),
+
+    /// Count and list the copies of a pattern, in every orientation and phase
+    #[command(
+        after_help = "A copy counts if no other live cell touches it. Ships on one path have the same lane.\n\nExamples:\n  load acorn; step 1e9; find glider\n  find xs6_696 --in 0 0 100x100\n  find @part --exact --list 5"
+    )]
+    Find(FindArguments),
+    /// Tell whether the world is a pattern, moved or turned, or else what differs
+    #[command(after_help = "Examples:\n  mark before; step 270; diff @before\n  diff other.rle")]
+    Diff(DiffArguments),
+    /// Step N generations, and list the ships that enter a rectangle
+    #[command(
+        after_help = "Each is listed at its first generation wholly inside.\n\nExamples:\n  load gosper-gun; watch 300 --in 30 20 20x20\n  load primer; watch 12000 --in -260 115 20x15 --csv primes.csv"
+    )]
+    Watch(WatchArguments),
 
     /// Show or change the rule, and keep the cells
     #[command(
@@ -187,8 +207,24 @@ pub enum Command {
         state: Option<Switch>,
     },
     /// Add a pattern, with its top-left corner at X Y
-    #[command(after_help = "Examples:\n  place glider 20 20\n  place lwss -40 0 --flip x --phase 2")]
+    #[command(
+        after_help = "Examples:\n  place glider 20 20\n  place lwss -40 0 --flip x --phase 2\n  place glider 0 0 --heading SE\n  place @part 50 0 --mode xor"
+    )]
     Place(PlaceArguments),
+    /// Put one pattern wherever `find` finds another
+    #[command(
+        after_help = "Their top-left corners agree before both are turned.\n\nExample:\n  replace beehive loaf"
+    )]
+    Replace(ReplaceArguments),
+    /// Run ships and oscillators backwards, as an edit
+    #[command(
+        after_help = "The generation stays as it is. To return to an earlier one, use `back`.\n\nExample:\n  load glider-synthesis; rewind 100; step 200; identify"
+    )]
+    Rewind {
+        /// How many generations
+        #[arg(value_name = "N", value_parser = parse_count, allow_hyphen_values = true)]
+        generations: BigUint,
+    },
     /// Remove the cells in a rectangle
     #[command(after_help = "Example:\n  erase -10 -10 20x20")]
     Erase(Area),
@@ -197,8 +233,8 @@ pub enum Command {
     Crop(Area),
     /// Remove every cell
     Clear,
-    /// Move everything
-    #[command(after_help = "Example:\n  move 10 -2^40")]
+    /// Move everything, or the cells in a rectangle
+    #[command(after_help = "Examples:\n  move 10 -2^40\n  move 5 0 --in -10 -10 20x20")]
     Move {
         /// Cells to the right
         #[arg(value_parser = parse_integer, allow_hyphen_values = true)]
@@ -206,6 +242,8 @@ pub enum Command {
         /// Cells down
         #[arg(value_parser = parse_integer, allow_hyphen_values = true)]
         dy: BigInt,
+        #[command(flatten)]
+        within: Within,
     },
     /// Turn everything clockwise about the centre of its bounds
     #[command(after_help = "Example:\n  rotate 90")]
@@ -213,6 +251,8 @@ pub enum Command {
         /// The angle
         #[arg(allow_hyphen_values = true)]
         degrees: Turn,
+        #[command(flatten)]
+        within: Within,
     },
     /// Mirror everything within its bounds
     #[command(after_help = "Example:\n  flip x")]
@@ -220,6 +260,8 @@ pub enum Command {
         /// The coordinate to reverse
         #[arg(ignore_case = true)]
         axis: Axis,
+        #[command(flatten)]
+        within: Within,
     },
 
     /// Write the world to a file
@@ -234,7 +276,7 @@ pub enum Command {
     Export(Export),
     /// Show or change a setting
     #[command(
-        after_help = "Settings: memory, threads, engine, simd, theme, live, dead. `default` resets one.\nThose made at the prompt are kept for next time.\n\nExamples:\n  set\n  set memory 4G\n  set live @"
+        after_help = "Settings: memory, threads, engine, simd, theme, live, dead, patterns. `default` resets one.\nThose made at the prompt are kept for next time.\n\nExamples:\n  set\n  set memory 4G\n  set live @\n  set patterns ~/golly/Patterns"
     )]
     Set {
         /// The setting [default: show them all]

@@ -21,9 +21,9 @@ pub struct Parser {
 }
 
 /// Words that people try for commands that go by another name here.
-const HABITS: [(&str, &str); 9] = [
+const HABITS: &[(&str, &str)] = &[
     ("open", "load"),
-    ("run", "play"),
+    ("run", "play` or `step N"),
     ("start", "play"),
     ("next", "step"),
     ("jump", "step"),
@@ -31,7 +31,20 @@ const HABITS: [(&str, &str); 9] = [
     ("list", "patterns"),
     ("ls", "patterns"),
     ("soup", "random"),
+    ("pop", "stats"),
+    ("population", "stats"),
+    ("count", "stats` or `census"),
+    ("locate", "find PATTERN"),
+    ("where", "find PATTERN` or `show --active"),
+    ("select", "copy NAME --in X Y WxH"),
+    ("cut", "copy NAME --in X Y WxH"),
+    ("compare", "diff PATTERN"),
+    ("zoom", "show X Y --zoom N"),
 ];
+
+/// These throw cells or the shell away, so a typing mistake is never taken for one of them.
+const DESTRUCTIVE: [&str; 9] =
+    ["clear", "crop", "erase", "new", "quit", "random", "replace", "reset", "rewind"];
 
 impl Parser {
     pub fn new() -> Self {
@@ -49,8 +62,9 @@ impl Parser {
             let habit =
                 HABITS.iter().find(|(habit, _)| *habit == lower).map(|(_, command)| (*command).to_owned());
             let meant = habit.or_else(|| catalog::find(name).map(|classic| format!("load {}", classic.name)));
+            let names = self.commands().map(clap::Command::get_name);
             let hint = meant.map_or_else(
-                || suggestion(name, self.commands().map(clap::Command::get_name), "`help` lists them"),
+                || suggestion(name, names.filter(|name| !DESTRUCTIVE.contains(name)), "`help` lists them"),
                 |meant| format!("did you mean `{meant}`?"),
             );
             invalid!("there is no command {}; {hint}", quoted(name))
@@ -83,11 +97,11 @@ impl Parser {
 /// Such as `place PATTERN X Y [--rotate DEGREES]`, without the name.
 pub fn usage(command: &clap::Command) -> String {
     let value = |argument: &clap::Arg| {
-        let choices = argument.get_possible_values();
+        let choices = choices(argument);
         if argument.is_positional() && !choices.is_empty() {
-            return choices.iter().map(|choice| choice.get_name()).collect::<Vec<_>>().join("|");
+            return choices.join("|");
         }
-        argument.get_value_names().map_or_else(String::new, |names| names[0].to_string())
+        value_names(argument)
     };
     let places = command.get_positionals().map(|argument| match argument.is_required_set() {
         true => value(argument),
@@ -98,6 +112,23 @@ pub fn usage(command: &clap::Command) -> String {
         false => format!("[{flag}]"),
     });
     places.chain(flags).collect::<Vec<_>>().join(" ").replace("[X] [Y]", "[X Y]")
+}
+
+/// Such as `N`, or `X Y WxH`.
+pub fn value_names(argument: &clap::Arg) -> String {
+    argument
+        .get_value_names()
+        .unwrap_or_default()
+        .iter()
+        .map(|name| name.as_str())
+        .collect::<Vec<_>>()
+        .join(" ")
+}
+
+/// The values that an argument offers, if it has a list of them.
+pub fn choices(argument: &clap::Arg) -> Vec<String> {
+    let shown = argument.get_possible_values().into_iter().filter(|choice| !choice.is_hide_set());
+    shown.map(|choice| choice.get_name().to_owned()).collect()
 }
 
 /// Each flag of a command, with its dashes.
@@ -140,6 +171,7 @@ fn explain(error: &clap::Error, command: &clap::Command, words: &[String]) -> Er
     match error.kind() {
         ErrorKind::MissingRequiredArgument => invalid!("`{name}` needs {argument}; {usage}"),
         ErrorKind::InvalidValue if value.is_empty() => invalid!("{argument} needs its value; {usage}"),
+        ErrorKind::WrongNumberOfValues => invalid!("{argument} needs all its values; {usage}"),
         ErrorKind::InvalidValue => invalid!(
             "{} is not a choice for {argument}; give one of {}",
             quoted(&value),

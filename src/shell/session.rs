@@ -57,6 +57,8 @@ pub struct Session {
     pub context: Context,
     pub timeline: Timeline,
     pub look: Look,
+    /// The collections that `load` and `patterns` search.
+    pub pattern_folders: Vec<PathBuf>,
     pub output: Output,
     pub task: Task,
     pub parser: Parser,
@@ -76,6 +78,7 @@ impl Session {
             timeline: Timeline::new(context.empty()),
             context,
             look: Self::default_look(output.mode),
+            pattern_folders: Vec::new(),
             output,
             task,
             parser: Parser::new(),

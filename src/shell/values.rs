@@ -1,11 +1,14 @@
 //! Readers for the values that commands and flags take, with their limits.
 
+use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use num_bigint::BigUint;
 use num_traits::ToPrimitive;
 
+use super::commands::expand_home;
+use crate::analysis::{HORIZON, Heading};
 use crate::budget::{Budget, MIN_LIMIT};
 use crate::error::{Result, invalid};
 use crate::format::Format;
@@ -13,7 +16,7 @@ use crate::geometry::Size;
 use crate::number::{byte_size, grouped, parse_byte_size, parse_count, parse_in_range};
 use crate::rule::MAX_SIDE;
 use crate::text::quoted;
-use crate::world::{Algorithm, MAX_THREADS, Symmetry};
+use crate::world::{Algorithm, MAX_THREADS, PlaceMode, Symmetry};
 
 /// The longest side of a picture, in characters and in pixels.
 pub const MAX_TEXT_SIDE: usize = 2_000;
@@ -69,7 +72,7 @@ pub fn limit(text: &str) -> Result<u64> {
 }
 
 pub fn period(text: &str) -> Result<u64> {
-    parse_in_range(text, 1, crate::analysis::HORIZON)
+    parse_in_range(text, 1, HORIZON)
 }
 
 pub fn top(text: &str) -> Result<usize> {
@@ -128,6 +131,25 @@ pub fn format() -> impl TypedValueParser<Value = Format> {
 
 pub fn symmetry() -> impl TypedValueParser<Value = Symmetry> {
     one_of(Symmetry::NAMES)
+}
+
+pub fn heading() -> impl TypedValueParser<Value = Heading> {
+    one_of(Heading::ALL.map(|heading| (heading.name(), heading)))
+}
+
+pub fn place_mode() -> impl TypedValueParser<Value = PlaceMode> {
+    one_of(PlaceMode::NAMES)
+}
+
+/// Folders that exist, separated as in `PATH`. They are made absolute, to mean the same in a later shell.
+pub fn folders(text: &str) -> Result<Vec<PathBuf>> {
+    let folder = |path: PathBuf| {
+        let found = expand_home(&path).canonicalize().ok().filter(|path| path.is_dir());
+        found.ok_or_else(|| {
+            invalid!("{} is not a folder; name one that holds pattern files", quoted(&path.to_string_lossy()))
+        })
+    };
+    std::env::split_paths(text).map(folder).collect()
 }
 
 pub fn algorithm() -> impl TypedValueParser<Value = Algorithm> {

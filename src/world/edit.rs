@@ -13,6 +13,32 @@ use crate::task::Task;
 /// The most copies of a world that cells may cover and still be wrapped into it.
 const MAX_WRAPS: usize = 10_000;
 
+/// How the cells of a piece that is placed combine with those of a world.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum PlaceMode {
+    /// Alive in either.
+    Or,
+    /// Alive in exactly one.
+    Xor,
+    /// Alive in both. Nothing outside the piece is left.
+    And,
+    /// The piece's cells are removed.
+    Erase,
+    /// Within the piece's bounds, its cells take the place of the world's.
+    Over,
+}
+
+impl PlaceMode {
+    pub(crate) const NAMES: [(&str, Self); 5] = [
+        ("or", Self::Or),
+        ("xor", Self::Xor),
+        ("and", Self::And),
+        ("erase", Self::Erase),
+        ("over", Self::Over),
+    ];
+}
+
 /// On a bounded grid, cells that an edit puts past a joined edge wrap, and cells past a wall are an error.
 impl World {
     /// Turns one cell on or off. Fails if it is outside a bounded grid.
@@ -58,8 +84,8 @@ impl World {
     /// # Ok::<(), lifeleap::Error>(())
     /// ```
     pub fn combined(&self, combination: Combination, other: &World, task: &Task) -> Result<World> {
-        let other = self.imported(&other.wrapped(self.grid(), task)?, task)?;
-        self.derive(task, |editor, tree| editor.combine(tree, combination, editor.tree(&other)))
+        let other = other.wrapped(self.grid(), task)?;
+        self.derive_with(&other, task, |editor, tree, other| editor.combine(tree, combination, other))
     }
 
     /// With the cells of `piece` added: laid in `orientation`, and with the top-left corner of their
@@ -71,7 +97,54 @@ impl World {
         corner: &Point,
         task: &Task,
     ) -> Result<World> {
-        self.combined(Combination::Union, &piece.placed(orientation, corner, task)?, task)
+        self.with_placed_as(PlaceMode::Or, piece, orientation, corner, task)
+    }
+
+    /// Like [`World::with_placed`], with a choice of how the cells combine.
+    pub fn with_placed_as(
+        &self,
+        mode: PlaceMode,
+        piece: &World,
+        orientation: Orientation,
+        corner: &Point,
+        task: &Task,
+    ) -> Result<World> {
+        let piece = piece.placed(orientation, corner, task)?;
+        let combination = match mode {
+            PlaceMode::Or | PlaceMode::Over => Combination::Union,
+            PlaceMode::Xor => Combination::SymmetricDifference,
+            PlaceMode::And => Combination::Intersection,
+            PlaceMode::Erase => Combination::Difference,
+        };
+        let world = match piece.bounds().filter(|_| mode == PlaceMode::Over) {
+            Some(bounds) => self.combined(
+                Combination::Difference,
+                &piece.painted(bounds, Combination::Union, task)?,
+                task,
+            )?,
+            None => self.clone(),
+        };
+        world.combined(combination, &piece, task)
+    }
+
+    /// With the cells within `area` replaced by what `change` makes of them alone.
+    ///
+    /// ```
+    /// use lifeleap::{Point, Rect, Task, World};
+    ///
+    /// let (blocks, task) = (World::read("2o3b2o$2o3b2o!".as_bytes())?, Task::new());
+    /// let left = Rect::new(Point::new(0, 0), 2u8, 2u8);
+    /// let moved = blocks.with_part_changed(&left, &task, |block| block.moved(&Point::new(0, 9), &task))?;
+    /// assert!(moved.is_alive(0, 9) && moved.is_alive(5, 0) && !moved.is_alive(0, 0));
+    /// # Ok::<(), lifeleap::Error>(())
+    /// ```
+    pub fn with_part_changed(
+        &self,
+        area: &Rect,
+        task: &Task,
+        change: impl FnOnce(&World) -> Result<World>,
+    ) -> Result<World> {
+        self.erased(area, task)?.combined(Combination::Union, &change(&self.cropped(area, task)?)?, task)
     }
 
     /// With every cell moved by `offset`.

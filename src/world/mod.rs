@@ -6,10 +6,12 @@ mod sampling;
 mod soup;
 mod state;
 mod step;
+mod template;
 #[cfg(test)]
 mod tests;
 mod tracker;
 
+pub use edit::PlaceMode;
 pub use sampling::Sampler;
 pub use soup::{Density, Fill, Soup, Symmetry};
 pub use state::{Context, World};

@@ -138,8 +138,7 @@ impl World {
         {
             return Ok(false);
         }
-        let other = self.imported(other, task)?;
-        self.inspect(task, |editor, tree| Ok(tree == editor.tree(&other)))
+        self.inspect_with(other, task, |_, tree, other| Ok(tree == other))
     }
 
     /// The same cells under another rule.
@@ -215,6 +214,28 @@ impl World {
             .trees
             .derive(&self.cells.root, task, |editor, tree| job(editor, tree).and_then(within_reach))?;
         Ok(World { cells: Cells::new(root), ..self.clone() })
+    }
+
+    /// Like [`World::inspect`], with the tree of `other` too.
+    pub(crate) fn inspect_with<T>(
+        &self,
+        other: &World,
+        task: &Task,
+        walk: impl FnOnce(&mut Editor<'_>, Tree, Tree) -> Result<T>,
+    ) -> Result<T> {
+        let other = self.imported(other, task)?;
+        self.inspect(task, |editor, tree| walk(editor, tree, editor.tree(&other)))
+    }
+
+    /// Like [`World::derive`], with the tree of `other` too.
+    pub(super) fn derive_with(
+        &self,
+        other: &World,
+        task: &Task,
+        mut job: impl FnMut(&mut Editor<'_>, Tree, Tree) -> Result<Tree>,
+    ) -> Result<World> {
+        let other = self.imported(other, task)?;
+        self.derive(task, |editor, tree| job(editor, tree, editor.tree(&other)))
     }
 
     fn shares_store_with(&self, other: &World) -> bool {

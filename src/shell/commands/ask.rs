@@ -113,7 +113,7 @@ impl Invocation<'_> {
     pub(super) fn census(&mut self) -> Result<Reply> {
         let census = self.with_room(|this| Census::of(this.world(), this.task))?;
         let objects = census.objects;
-        let total = counted(objects.iter().map(|object| object.count).sum::<u64>(), "object");
+        let total = counted(objects.iter().map(|object| &object.exact_count).sum::<BigUint>(), "object");
         let leaning = if self.world().grid().is_some() { ", or leaning on an edge" } else { "" };
         Ok(Reply::saying(format!(
             "{}, with {total}{}",

@@ -1,12 +1,12 @@
 //! `patterns` and `info`.
 
 use super::{Invocation, spell_rule, spell_size};
-use crate::catalog::{CLASSICS, Classic};
+use crate::catalog::{CLASSICS, Classic, PatternFile, bare};
 use crate::error::{Result, invalid};
-use crate::number::counted;
+use crate::number::{counted, grouped};
 use crate::shell::reply::Reply;
 use crate::shell::reply::json::{self, Fields};
-use crate::text::{quoted, suggestion};
+use crate::text::{printable, quoted, suggestion};
 
 impl Invocation<'_> {
     pub(super) fn patterns(&self, word: &str) -> Result<Reply> {
@@ -19,10 +19,13 @@ impl Invocation<'_> {
                     .any(|text| text.to_lowercase().contains(&lower))
         };
         let found: Vec<&Classic> = CLASSICS.iter().filter(matches).collect();
-        if found.is_empty() {
+        let mut files = self.collected_files()?;
+        files.dedup_by(|later, first| (&later.group, &later.name) == (&first.group, &first.name));
+        files.retain(|file| bare(&format!("{}/{}", file.group, file.name)).contains(&bare(singular)));
+        if found.is_empty() && files.is_empty() {
             let words = CLASSICS.iter().flat_map(|classic| [classic.name, classic.kind]);
             return Err(invalid!(
-                "no built-in pattern matches {}; {}",
+                "no pattern matches {}; {}",
                 quoted(word),
                 suggestion(word, words, "`patterns` lists them all")
             ));
@@ -45,21 +48,43 @@ impl Invocation<'_> {
                 reply = reply.line(row(self.mode.strong(format!("{kind:12}")), 12, &names.join(", ")));
             }
             let [load, search] = ["load acorn", "patterns gun"].map(|command| self.mode.inline_code(command));
+            if !self.session.pattern_folders.is_empty() {
+                reply = reply.line(format!("\nYour folders have {} more.", grouped(files.len())));
+            }
             reply = reply.line(format!("\nTry {load}, or read about some with {search}."));
         } else {
             let width = found.iter().map(|classic| classic.name.len() + 2).max().unwrap_or(0);
             reply = reply.lines(found.iter().map(|classic| {
                 row(self.mode.code(format!("{:width$}", classic.name)), width, classic.summary())
             }));
+            for group in files.chunk_by(|a, b| a.path.parent() == b.path.parent()) {
+                let folder = group[0].path.parent().unwrap_or(&group[0].path).to_string_lossy();
+                let names: Vec<String> = group.iter().map(|file| printable(&file.name)).collect();
+                reply = reply.line(self.mode.strong(printable(&folder))).line(row(
+                    "  ".into(),
+                    2,
+                    &names.join(", "),
+                ));
+            }
         }
-        let entry = |classic: &Classic| json::Pattern {
-            name: classic.name,
-            kind: classic.kind,
-            title: classic.title(),
-            author: classic.discoverer(),
-            summary: classic.summary(),
+        let built_in = |classic: &Classic| json::Pattern {
+            name: classic.name.into(),
+            kind: classic.kind.into(),
+            title: classic.title().into(),
+            author: Some(classic.discoverer()),
+            summary: Some(classic.summary()),
+            file: None,
         };
-        Ok(reply.with(Fields::Patterns { patterns: found.into_iter().map(entry).collect() }))
+        let collected = |PatternFile { name, group, path }| json::Pattern {
+            title: name.clone(),
+            name,
+            kind: group,
+            author: None,
+            summary: None,
+            file: Some(path.to_string_lossy().into()),
+        };
+        let patterns = found.into_iter().map(built_in).chain(files.into_iter().map(collected)).collect();
+        Ok(reply.with(Fields::Patterns { patterns }))
     }
 
     pub(super) fn info(&mut self, name: &str) -> Result<Reply> {

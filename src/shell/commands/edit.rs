@@ -1,15 +1,22 @@
-//! `cell`, `place`, `erase`, `crop`, `clear`, `move`, `rotate` and `flip`.
+//! `cell`, `place`, `rewind`, `erase`, `crop`, `clear`, `move`, `rotate` and `flip`.
+
+use num_bigint::BigUint;
 
 use super::{Invocation, spell_place, spell_size};
-use crate::error::Result;
+use crate::analysis::{Heading, Motion};
+use crate::error::{Error, ErrorKind, Result};
 use crate::geometry::{Orientation, Point, Rect};
 use crate::number::counted;
-use crate::shell::arguments::{Area, PlaceArguments, Switch};
+use crate::shell::arguments::{Area, PlaceArguments, Switch, Within};
 use crate::shell::reply::Reply;
 use crate::shell::reply::json::Fields;
 use crate::task::Task;
-use crate::world::Combination;
-use crate::world::World;
+use crate::world::{Combination, PlaceMode, World};
+
+/// `place` tells a ship's heading unasked only if that takes no time to speak of: up to so many cells, and
+/// so long a period.
+const LARGEST_TOLD_SHIP: u32 = 1000;
+const LONGEST_TOLD_PERIOD: u64 = 100;
 
 impl Invocation<'_> {
     pub(super) fn cell(&mut self, place: &Point, state: Option<Switch>) -> Result<Reply> {
@@ -27,7 +34,7 @@ impl Invocation<'_> {
     pub(super) fn place(&mut self, placement: &PlaceArguments) -> Result<Reply> {
         let corner = placement.corner.point();
         self.world().check_inside(&corner)?;
-        let found = self.find_pattern(&placement.pattern, None)?;
+        let (found, task) = (self.piece(&placement.pattern)?, self.task);
         let rule = self.world().rule().clone();
         if let Some(own) = found.pattern.rule.as_ref().filter(|own| own.rule.table() != rule.table()) {
             self.warn(&format!(
@@ -36,17 +43,41 @@ impl Invocation<'_> {
                 own.rule
             ));
         }
-        for note in &found.pattern.notes {
-            self.warn(&format!("{}: {note}", found.title()));
-        }
         let phase = placement.phase.clone().unwrap_or_default();
+        let piece = found.pattern.cells.clone().with_rule(rule).with_generation(BigUint::ZERO);
+        let piece = self.with_room(|_| piece.after(phase.clone(), task))?;
         let [turn, flip] = [placement.rotate.map(Into::into), placement.flip.map(Into::into)]
             .map(|given| given.unwrap_or(Orientation::IDENTITY));
-        self.edit(|world, task| {
-            let piece = found.pattern.cells.clone().with_rule(rule.clone()).after(phase.clone(), task)?;
-            world.with_placed(&piece, turn.then(flip), &corner, task)
+        let cannot = |error: Error| error.within(format_args!("cannot place {}", found.title()));
+        let (orientation, heading) = match placement.heading {
+            Some(heading) => (piece.turn_towards(heading, task).map_err(cannot)?, Some(heading)),
+            None if *piece.population() > LARGEST_TOLD_SHIP.into() => (turn.then(flip), None),
+            None => {
+                let motion = Motion::of(&piece, LONGEST_TOLD_PERIOD, task)?;
+                (turn.then(flip), motion.and_then(|motion| motion.heading(turn.then(flip), &piece)))
+            }
+        };
+        let apart = self.world().population() + piece.population();
+        self.edit(|world, task| world.with_placed_as(placement.mode, &piece, orientation, &corner, task))?;
+        if placement.mode == PlaceMode::Or && *self.world().population() < apart {
+            let shared = counted(apart - self.world().population(), "live cell");
+            self.warn(&format!("{} overlaps {shared}; `undo` takes it back", found.title()));
+        }
+        let way = heading.map(|heading| format!(", heading {heading}")).unwrap_or_default();
+        let reply = self.edited(format!("Placed {} at {}{way}", found.title(), spell_place(&corner)));
+        Ok(reply.with(Fields::Place { heading: heading.map(Heading::name) }))
+    }
+
+    pub(super) fn rewind(&mut self, generations: &BigUint) -> Result<Reply> {
+        self.edit(|world, task| world.rewound(generations.clone(), task)).map_err(|error| {
+            match error.kind() {
+                ErrorKind::Invalid => {
+                    error.within("cannot rewind").and("`back` returns to an earlier generation of this run")
+                }
+                _ => error,
+            }
         })?;
-        Ok(self.edited(format!("Placed {} at {}", found.title(), spell_place(&corner))))
+        Ok(self.edited(format!("Rewound by {}", counted(generations, "generation"))))
     }
 
     pub(super) fn erase(&mut self, area: &Area) -> Result<Reply> {
@@ -63,13 +94,13 @@ impl Invocation<'_> {
         self.remove(|world, _| Ok(world.cleared()))
     }
 
-    pub(super) fn shift(&mut self, offset: &Point) -> Result<Reply> {
-        self.edit(|world, task| world.moved(offset, task))?;
+    pub(super) fn shift(&mut self, offset: &Point, within: &Within) -> Result<Reply> {
+        self.edit_within(within, |world, task| world.moved(offset, task))?;
         Ok(self.edited(format!("Moved by {}", spell_place(offset))))
     }
 
-    pub(super) fn turn(&mut self, orientation: Orientation) -> Result<Reply> {
-        self.edit(|world, task| world.oriented(orientation, task))?;
+    pub(super) fn turn(&mut self, orientation: Orientation, within: &Within) -> Result<Reply> {
+        self.edit_within(within, |world, task| world.oriented(orientation, task))?;
         let mirrors = [Orientation::FLIP_X, Orientation::FLIP_Y].contains(&orientation);
         Ok(self.edited(if mirrors { "Flipped" } else { "Rotated" }.into()))
     }
@@ -85,7 +116,7 @@ impl Invocation<'_> {
         Ok(self.edited(format!("Removed {}", counted(before - self.world().population(), "cell"))))
     }
 
-    fn edited(&self, what: String) -> Reply {
+    pub(super) fn edited(&self, what: String) -> Reply {
         let size =
             self.world().bounds().map(|bounds| format!(" in {}", spell_size(bounds))).unwrap_or_default();
         self.report(format!("{what}. Now {}{size}.", self.cells()))

@@ -2,18 +2,20 @@
 
 use super::Invocation;
 use crate::error::Result;
-use crate::shell::parser::{flags, usage};
+use crate::shell::parser::{choices, flags, usage, value_names};
 use crate::shell::reply::Reply;
 use crate::shell::reply::json::Fields;
 
 /// Every command, under the heading that it is listed with.
-const GROUPS: [(&str, &[&str]); 8] = [
+const GROUPS: [(&str, &[&str]); 10] = [
     ("Start", &["new", "load", "random", "paste", "patterns", "info"]),
     ("Look", &["play", "show", "stats", "theme"]),
     ("Travel", &["step", "goto", "back", "reset", "until", "track"]),
     ("Ask", &["fate", "census", "identify", "growth", "plot", "search"]),
+    ("Find", &["find", "diff", "watch"]),
     ("Return", &["undo", "redo", "mark", "recall", "history"]),
     ("Edit", &["cell", "place", "erase", "crop", "clear", "move", "rotate", "flip", "rule", "world"]),
+    ("Build", &["copy", "replace", "rewind"]),
     ("Share", &["save", "export"]),
     ("Shell", &["set", "help", "quit"]),
 ];
@@ -65,12 +67,8 @@ impl Invocation<'_> {
     }
 
     fn explain(&self, command: &clap::Command) -> Reply {
-        let name_of = |argument: &clap::Arg| {
-            argument
-                .get_value_names()
-                .map(|names| names[0].to_string())
-                .filter(|_| argument.get_action().takes_values())
-        };
+        let name_of =
+            |argument: &clap::Arg| argument.get_action().takes_values().then(|| value_names(argument));
         let places =
             command.get_positionals().map(|argument| (name_of(argument).unwrap_or_default(), argument));
         let flags = flags(command).map(|(flag, argument)| {
@@ -81,11 +79,7 @@ impl Invocation<'_> {
         let describe = |(label, argument): &(String, &clap::Arg)| {
             let mut text = argument.get_help().map(ToString::to_string).unwrap_or_default();
             if argument.get_action().takes_values() {
-                let choices: Vec<String> = argument
-                    .get_possible_values()
-                    .iter()
-                    .map(|choice| choice.get_name().to_owned())
-                    .collect();
+                let choices = choices(argument);
                 text.extend(
                     (!choices.is_empty() && !argument.is_hide_possible_values_set())
                         .then(|| format!(" ({})", choices.join(", "))),

@@ -19,7 +19,7 @@ const MAX_LISTED_CODE: usize = 32;
 impl Invocation<'_> {
     pub(super) fn identify(
         &mut self,
-        IdentifyArguments { limit, period }: &IdentifyArguments,
+        IdentifyArguments { limit, period, .. }: &IdentifyArguments,
     ) -> Result<Reply> {
         let now = self.world().generation().clone();
         let identity = self.with_room(|this| match *period {

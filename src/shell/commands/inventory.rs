@@ -1,12 +1,12 @@
 //! Lists of objects, in words and as a table.
 
 use crate::analysis::Object;
-use crate::number::grouped;
+use crate::number::{brief, grouped};
 
 /// Such as "8 blocks", "2 loaves" or "3 × xs14_1no3tg".
 fn spell(object: &Object) -> String {
     const MAX_CODE: usize = 60;
-    let count = grouped(object.count);
+    let count = brief(&object.exact_count);
     let is_noun = |name: &str| {
         name.ends_with(|c: char| c.is_ascii_lowercase() && c != 's')
             && name.split(' ').count() <= 3
@@ -50,12 +50,12 @@ pub fn objects_in_words(objects: &[Object], escape: bool) -> String {
 pub fn objects_table(objects: &[Object]) -> Vec<String> {
     const MAX_ROWS: usize = 60;
     let shown = &objects[..objects.len().min(MAX_ROWS)];
-    let digits = shown.first().map_or(0, |object| grouped(object.count).len());
+    let digits = shown.iter().map(|object| brief(&object.exact_count).chars().count()).max().unwrap_or(0);
     let width = shown.iter().filter_map(|object| object.name).map(|name| name.len() + 2).max().unwrap_or(0);
     let row = |object: &Object| {
         format!(
             "  {:>digits$}  {:width$}{:.200}",
-            grouped(object.count),
+            brief(&object.exact_count),
             object.name.unwrap_or(""),
             object.apgcode
         )

@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::{Invocation, expand_home, spell_grid, spell_rule, spell_size};
-use crate::catalog::{self, CLASSICS};
+use crate::catalog::{self, CLASSICS, PatternFile};
 use crate::error::{Error, Result, invalid};
 use crate::format::{self, Header, Input, Metadata, Pattern, Placement, apgcode};
 use crate::geometry::{Point, Rect, Size};
@@ -13,7 +13,7 @@ use crate::rule::RuleString;
 use crate::shell::arguments::{Load, Random};
 use crate::shell::reply::Reply;
 use crate::shell::reply::json::{Decimal, Fields};
-use crate::shell::timeline::Run;
+use crate::shell::timeline::{Run, Snapshot};
 use crate::text::{printable, quoted, suggestion};
 use crate::world::{Density, Fill, Soup, Symmetry, World};
 
@@ -26,7 +26,7 @@ pub struct Found {
     label: String,
     file: Option<PathBuf>,
     /// Whether it has no place or edges of its own, and so lands centred in the present ones.
-    is_loose: bool,
+    pub is_loose: bool,
 }
 
 impl Found {
@@ -41,10 +41,21 @@ impl Invocation<'_> {
         self.start_pattern(found, load.keep_world)
     }
 
-    /// Reads a built-in, a file, an apgcode or RLE text: the first that `name` can be.
+    /// Like [`Invocation::find_pattern`], for one that is used beside the world. It gives its warnings now.
+    pub(super) fn piece(&mut self, name: &str) -> Result<Found> {
+        let found = self.find_pattern(name, None)?;
+        for note in &found.pattern.notes {
+            self.warn(&format!("{}: {note}", found.title()));
+        }
+        Ok(found)
+    }
+
+    /// Reads a built-in, a file, a mark, an apgcode, RLE text or a file of a collection: the first that `name` can be.
     pub(super) fn find_pattern(&mut self, name: &str, rule: Option<&RuleString>) -> Result<Found> {
         let context = self.session.context.clone();
-        if let Some(classic) = catalog::find(name) {
+        let mut path = expand_home(Path::new(name));
+        let is_file = || fs::metadata(&path).is_ok_and(|file| !file.is_dir());
+        if let Some(classic) = catalog::find(name).filter(|classic| !(classic.yields_to_files && is_file())) {
             let pattern = self.with_room(|_| classic.read(&context, rule))?;
             return Ok(Found { pattern, label: classic.name.into(), file: None, is_loose: true });
         }
@@ -54,7 +65,15 @@ impl Invocation<'_> {
             let pattern = pattern.map_err(|error| error.within("cannot load standard input"))?;
             return Ok(Found { pattern, label: "standard input".into(), file: None, is_loose: false });
         }
-        let path = expand_home(Path::new(name));
+        if let Some(mark) = name.strip_prefix('@').filter(|_| !is_file()) {
+            return self.read_mark(mark, rule);
+        }
+        if !is_file()
+            && !is_pattern_text(name)
+            && let Some(file) = self.file_in_collections(name)?
+        {
+            path = file;
+        }
         let cannot = |error: Error| error.within(format_args!("cannot load {}", quoted(name)));
         let pattern = match fs::metadata(&path) {
             Ok(file) if file.is_dir() => Err(invalid!("it is a folder; name a file in it")),
@@ -65,7 +84,7 @@ impl Invocation<'_> {
             }
             Err(error) if error.kind() == std::io::ErrorKind::PermissionDenied => Err(error.into()),
             Err(_) if is_pattern_text(name) => return self.read_text(name, rule).map_err(cannot),
-            Err(_) => return Err(not_found(name, &path)),
+            Err(_) => return Err(not_found(name, &path, &self.collected_files()?)),
         };
         let label = printable(&path.file_name().unwrap_or_default().to_string_lossy());
         Ok(Found {
@@ -74,6 +93,47 @@ impl Invocation<'_> {
             file: fs::canonicalize(&path).ok(),
             is_loose: false,
         })
+    }
+
+    fn read_mark(&self, name: &str, rule: Option<&RuleString>) -> Result<Found> {
+        let Snapshot { world, run, .. } = self.marked(name)?;
+        let own = RuleString {
+            rule: world.rule().clone(),
+            has_suffix: world.grid().is_some(),
+            grid: world.grid().copied(),
+            ..RuleString::life()
+        };
+        let rule = match rule {
+            Some(chosen) if chosen.has_suffix => chosen.clone(),
+            Some(chosen) => RuleString { rule: chosen.rule.clone(), ..own },
+            None => own,
+        };
+        let label = format!("@{}", printable(name));
+        let mut metadata = Metadata::clone(&run.metadata);
+        metadata.name = None;
+        let cells = world.unbounded().with_rule(rule.rule.clone());
+        let pattern =
+            Pattern { cells, rule: Some(rule), placement: Placement::Placed, metadata, notes: Vec::new() };
+        Ok(Found { pattern, label, file: None, is_loose: false })
+    }
+
+    /// Every pattern file in the folders of the `patterns` setting.
+    pub(super) fn collected_files(&self) -> Result<Vec<PatternFile>> {
+        let folders = self.session.pattern_folders.iter();
+        let lists =
+            folders.map(|folder| catalog::pattern_files(folder, self.task)).collect::<Result<Vec<_>>>()?;
+        Ok(lists.into_iter().flatten().collect())
+    }
+
+    /// The first of them that is called `name`. It warns of a namesake in another folder.
+    fn file_in_collections(&mut self, name: &str) -> Result<Option<PathBuf>> {
+        let mut paths =
+            self.collected_files()?.into_iter().filter(|file| file.is_called(name)).map(|file| file.path);
+        let Some(first) = paths.next() else { return Ok(None) };
+        if let Some(other) = paths.find(|other| other.parent() != first.parent()) {
+            self.warn(&format!("this is {}; {} has the same name", first.display(), other.display()));
+        }
+        Ok(Some(first))
     }
 
     /// Reads a pattern that was typed or pasted.
@@ -198,13 +258,17 @@ fn is_pattern_text(text: &str) -> bool {
         || is_bare_rle
 }
 
-fn not_found(name: &str, path: &Path) -> Error {
+fn not_found(name: &str, path: &Path, collected: &[PatternFile]) -> Error {
     const MAX_NEIGHBOURS: usize = 10_000;
     let folder = path.parent().unwrap_or(Path::new(""));
     let entries =
         fs::read_dir(Path::new(".").join(folder)).into_iter().flatten().flatten().take(MAX_NEIGHBOURS);
     let files: Vec<String> = entries.map(|entry| printable(&entry.file_name().to_string_lossy())).collect();
-    let classics = CLASSICS.iter().map(|classic| classic.name).filter(|_| folder.as_os_str().is_empty());
+    let classics = CLASSICS
+        .iter()
+        .map(|classic| classic.name)
+        .chain(collected.iter().map(|file| file.name.as_str()))
+        .filter(|_| folder.as_os_str().is_empty());
     let typed = path.file_name().unwrap_or_default().to_string_lossy();
     let hint = suggestion(
         &typed,

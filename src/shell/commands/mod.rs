@@ -4,6 +4,7 @@ mod ask;
 mod browse;
 mod edit;
 mod export;
+mod find;
 mod growth;
 mod help;
 mod identify;
@@ -16,12 +17,14 @@ mod plot;
 mod rules;
 mod save;
 mod seek;
+mod selection;
 mod settings;
 mod show;
 mod stats;
 mod step;
 mod track;
 mod undo;
+mod watch;
 
 use std::path::Path;
 use std::sync::Arc;
@@ -82,32 +85,37 @@ impl<'a> Invocation<'a> {
             Command::Track(track) => self.track(track),
             Command::Undo => self.undo(),
             Command::Redo => self.redo(),
-            Command::Mark { name } => self.mark(name),
+            Command::Mark(mark) | Command::Copy(mark) => self.mark(mark),
             Command::Recall { name } => self.recall(name),
             Command::History => Ok(self.history()),
-            Command::Show { view, size } => self.show(view, *size),
+            Command::Show(show) => self.show(show),
             Command::Play(play) => self.play(play),
             Command::Stats => Ok(self.stats()),
             Command::Theme { name } => self.theme(name.as_deref()),
-            Command::Fate(limit) => self.fate(limit.generations),
-            Command::Census => self.census(),
-            Command::Identify(arguments) => self.identify(arguments),
+            Command::Fate { limit, within } => self.within(within, |this| this.fate(limit.generations)),
+            Command::Census(within) => self.within(within, Self::census),
+            Command::Identify(identify) => self.within(&identify.within, |this| this.identify(identify)),
             Command::Growth(limit) => self.growth(limit.generations),
             Command::Plot(plot) => self.plot(plot),
             Command::Until(until) => self.until(until),
             Command::Search(search) => self.search(search),
+            Command::Find(find) => self.within(&find.within, |this| this.find(find)),
+            Command::Diff(diff) => self.diff(diff),
+            Command::Watch(watch) => self.watch(watch),
             Command::Rule { rule, force } => self.rule(&rule.join(" "), *force),
             Command::World { extent, wrap, force } => self.extent(*extent, *wrap, *force),
             Command::Cell { place, state } => self.cell(&place.point(), *state),
             Command::Place(placement) => self.place(placement),
+            Command::Replace(replace) => self.replace(replace),
+            Command::Rewind { generations } => self.rewind(generations),
             Command::Erase(area) => self.erase(area),
             Command::Crop(area) => self.crop(area),
             Command::Clear => self.clear(),
-            Command::Move { dx, dy } => self.shift(&Point::new(dx.clone(), dy.clone())),
-            Command::Rotate { degrees } => self.turn((*degrees).into()),
-            Command::Flip { axis } => self.turn((*axis).into()),
-            Command::Save(save) => self.save(save),
-            Command::Export(export) => self.export(export),
+            Command::Move { dx, dy, within } => self.shift(&Point::new(dx.clone(), dy.clone()), within),
+            Command::Rotate { degrees, within } => self.turn((*degrees).into(), within),
+            Command::Flip { axis, within } => self.turn((*axis).into(), within),
+            Command::Save(save) => self.within(&save.within, |this| this.save(save)),
+            Command::Export(export) => self.within(&export.within, |this| this.export(export)),
             Command::Set { name, value } => self.set(name.as_deref(), value.as_deref()),
             Command::Help { topic } => self.help(topic.as_deref()),
             Command::Quit => Ok(Reply::default()),

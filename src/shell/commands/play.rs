@@ -71,7 +71,7 @@ impl Invocation<'_> {
         }
         let room = self.picture_room(size)?;
         let subject = self.subject_over(framing, length, self.session.look.dots().within(room.0, room.1))?;
-        let (view, dots) = self.frame(framing, &subject, room);
+        let (view, dots) = self.frame(framing, &subject, room, self.session.look.dots());
         let (mut world, mut earlier) = (self.world().clone(), self.earlier_for_theme()?);
         let (end, quiet, mut frames) = (world.generation() + length, self.task.part(), JsonList::new());
         let mut print = |this: &mut Self, world: &World, earlier: Option<&World>| {

@@ -5,6 +5,7 @@ use super::inventory::objects_table;
 use super::load::plan_soup;
 use crate::analysis::{Condition, Search, Until, Verdict};
 use crate::error::{ErrorKind, Result, invalid};
+use crate::geometry::Rect;
 use crate::number::{brief, counted, parse_count};
 use crate::shell::arguments::{SearchArguments, UntilArguments};
 use crate::shell::reply::Reply;
@@ -15,9 +16,24 @@ use crate::world::World;
 /// The unsettled seeds that are listed as text.
 const LISTED_SEEDS: usize = 12;
 
-fn parse_condition(words: &[String]) -> Result<Condition> {
+fn parse_condition(words: &[String], area: Option<Rect>) -> Result<Condition> {
     let text = words.concat();
     let lower = text.to_ascii_lowercase();
+    match (lower.as_str(), area) {
+        ("changed", Some(area)) => return Ok(Condition::Changed(area)),
+        ("empty" | "dead", Some(area)) => return Ok(Condition::Empty(area)),
+        ("alive", Some(area)) => return Ok(Condition::Alive(area)),
+        (_, Some(_)) => {
+            return Err(invalid!(
+                "{} is not a condition for a rectangle; give changed, empty or alive",
+                quoted(&words.join(" "))
+            ));
+        }
+        ("changed" | "empty" | "alive", None) => {
+            return Err(invalid!("`until {lower}` needs a rectangle, as in `until {lower} --in 0 0 20x20`"));
+        }
+        (_, None) => {}
+    }
     let comparison = ["population", "pop"]
         .iter()
         .find_map(|word| lower.strip_prefix(word))
@@ -31,7 +47,7 @@ fn parse_condition(words: &[String]) -> Result<Condition> {
         (_, Some((">", cells))) => Ok(Condition::Above(parse_count(cells)?)),
         (_, Some(("<", cells))) => Ok(Condition::Below(parse_count(cells)?)),
         _ => Err(invalid!(
-            "{} is not a condition; give dead, settled, population >N or population <N",
+            "{} is not a condition; give dead, settled, population >N or population <N, or with --in changed, empty or alive",
             quoted(&words.join(" "))
         )),
     }
@@ -39,7 +55,8 @@ fn parse_condition(words: &[String]) -> Result<Condition> {
 
 impl Invocation<'_> {
     pub(super) fn until(&mut self, until: &UntilArguments) -> Result<Reply> {
-        let (condition, start, task) = (parse_condition(&until.condition)?, self.world().clone(), self.task);
+        let condition = parse_condition(&until.condition, self.selection(&until.within)?)?;
+        let (start, task) = (self.world().clone(), self.task);
         let mut checkpointer = self.start_checkpoints(&until.checkpoint, &start)?;
         let mut passing = |world: &World| self.checkpoint_if_due(checkpointer.as_mut(), world);
         let mut seeker = Until::new(&start, &mut passing);

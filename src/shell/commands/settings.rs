@@ -1,5 +1,7 @@
 //! `set` and `theme`.
 
+use std::path::PathBuf;
+
 use super::Invocation;
 use crate::budget::Budget;
 use crate::catalog;
@@ -11,12 +13,12 @@ use crate::shell::reply::Reply;
 use crate::shell::reply::json::Fields;
 use crate::shell::session::Session;
 use crate::shell::values;
-use crate::text::{quoted, suggestion};
+use crate::text::{printable, quoted, suggestion};
 use crate::world::Simd;
 use crate::world::{Algorithm, Options};
 
 /// Each setting, and what it is.
-pub const SETTINGS: [(&str, &str); 7] = [
+pub const SETTINGS: [(&str, &str); 8] = [
     ("memory", "the limit for the whole process"),
     ("threads", "how many cores to use"),
     ("engine", "how to step; auto measures and chooses"),
@@ -24,6 +26,7 @@ pub const SETTINGS: [(&str, &str); 7] = [
     ("theme", "how cells look"),
     ("live", "the character for a live cell"),
     ("dead", "the character for a dead cell"),
+    ("patterns", "folders of pattern files to load by name"),
 ];
 
 impl Session {
@@ -46,9 +49,21 @@ impl Session {
             }
             "live" => self.look.live = value.map(Look::parse_glyph).transpose()?,
             "dead" => self.look.dead = value.map(Look::parse_glyph).transpose()?,
+            "patterns" => match value {
+                Some(value) => self.add_pattern_folders(&values::folders(value)?),
+                None => self.pattern_folders.clear(),
+            },
             _ => return Err(unknown_setting(name)),
         }
         self.context.set_options(options)
+    }
+
+    pub fn add_pattern_folders(&mut self, folders: &[PathBuf]) {
+        for folder in folders {
+            if !self.pattern_folders.contains(folder) {
+                self.pattern_folders.push(folder.clone());
+            }
+        }
     }
 
     /// The value as scripts get it.
@@ -61,6 +76,9 @@ impl Session {
             "simd" => options.simd.name().into(),
             "theme" => self.look.theme.name.into(),
             "live" => self.look.live().into(),
+            "patterns" => {
+                std::env::join_paths(&self.pattern_folders).unwrap_or_default().to_string_lossy().into()
+            }
             _ => self.look.dead().into(),
         }
     }
@@ -91,7 +109,7 @@ impl Invocation<'_> {
             let value = if name == "memory" {
                 byte_size(self.session.context.options().memory_limit())
             } else {
-                self.session.setting(name)
+                printable(&self.session.setting(name))
             };
             let padding =
                 " ".repeat(11usize.saturating_sub(unicode_width::UnicodeWidthStr::width(value.as_str())));
@@ -105,7 +123,9 @@ impl Invocation<'_> {
     /// Changes a setting, and keeps the choice for next time.
     pub(super) fn choose(&mut self, name: &str, value: Option<&str>) -> Result<()> {
         self.with_room(|this| this.session.change_setting(name, value))?;
-        self.host.remember(name, value);
+        // Folders add up, so all are kept.
+        let folders = value.filter(|_| name == "patterns").map(|_| self.session.setting(name));
+        self.host.remember(name, folders.as_deref().or(value));
         if name == "theme" {
             ["live", "dead"].into_iter().for_each(|glyph| self.host.remember(glyph, None));
         }

@@ -1,22 +1,35 @@
-//! `show`.
+//! `show`, and the picture of `diff`.
 
 use num_bigint::BigUint;
 
 use super::{Invocation, spell_grid, spell_place};
-use crate::error::Result;
+use crate::error::{Result, invalid};
 use crate::geometry::{Point, Rect};
 use crate::number::{brief, counted, typeable};
 use crate::render::framing::{self, Framing};
-use crate::render::{Dots, Scene, check_fits, draw};
-use crate::shell::arguments::View;
+use crate::render::{Dots, Scene, check_fits, draw, swatch};
+use crate::shell::arguments::{ShowArguments, View};
 use crate::shell::reply::Reply;
 use crate::shell::reply::json::{Decimal, Fields, Rectangle};
 use crate::shell::values::MAX_TEXT_SIDE;
-use crate::world::Viewport;
-use crate::world::World;
+use crate::world::{Combination, Viewport, World};
 
 /// The rows that the command, the caption and the next prompt need.
 const ROWS_AROUND_PICTURE: usize = 6;
+
+/// The cells around a highlight that are in view too, to tell where it is.
+const HIGHLIGHT_MARGIN: u8 = 2;
+
+/// Cells that a picture is to frame and colour.
+pub struct Highlight {
+    /// All of them.
+    pub subject: World,
+    /// Those that are alive and those that are not, each with its words for the key.
+    pub gained: (World, &'static str),
+    pub lost: Option<(World, &'static str)>,
+    /// What makes `show` highlight them.
+    pub flag: Option<String>,
+}
 
 impl Invocation<'_> {
     pub(super) fn framing(&self, view: &View) -> Result<Framing> {
@@ -48,8 +61,8 @@ impl Invocation<'_> {
         framing: &Framing,
         subject: &Rect,
         (columns, rows): (usize, usize),
+        finest: Dots,
     ) -> (Viewport, Dots) {
-        let finest = self.session.look.dots();
         let fits_large = framing.is_automatic()
             && framing::zoom_to_fit(subject, Dots::Glyphs.within(columns, rows)).bits() == 1;
         let dots = if fits_large && finest == Dots::HalfBlocks { Dots::Glyphs } else { finest };
@@ -62,31 +75,97 @@ impl Invocation<'_> {
         if self.session.look.theme.shows_changes { self.previous_world() } else { Ok(None) }
     }
 
-    pub(super) fn show(&mut self, view: &View, size: Option<(usize, usize)>) -> Result<Reply> {
+    pub(super) fn show(&mut self, show: &ShowArguments) -> Result<Reply> {
+        let (highlight, what) = match &show.since {
+            Some(generation) => {
+                let highlight = self.with_room(|this| this.changes_since(generation))?;
+                let [born, died] =
+                    [&highlight.gained.0, highlight.lost.as_ref().map_or(&highlight.subject, |lost| &lost.0)]
+                        .map(|cells| brief(cells.population()));
+                (highlight, format!("Since generation {}: {born} born, {died} died.", brief(generation)))
+            }
+            None if show.active => {
+                let subject = self.with_room(|this| this.world().active(this.task))?;
+                let what = match subject.is_empty() {
+                    true => "Everything is still, or of period 2.".to_owned(),
+                    false => format!("Active: {}.", counted(subject.population(), "cell")),
+                };
+                (
+                    Highlight {
+                        gained: (subject.clone(), "active"),
+                        subject,
+                        lost: None,
+                        flag: Some("--active".into()),
+                    },
+                    what,
+                )
+            }
+            None => return self.picture(&show.view, show.size, None),
+        };
+        Ok(self
+            .picture(&show.view, show.size, Some(&highlight).filter(|cells| !cells.subject.is_empty()))?
+            .line(what))
+    }
+
+    fn changes_since(&self, generation: &BigUint) -> Result<Highlight> {
+        let (now, task) = (self.world(), self.task);
+        if generation > now.generation() {
+            let now = brief(now.generation());
+            return Err(invalid!("--since takes an earlier generation, and this is {now}; `goto` goes on"));
+        }
+        let from = self.session.timeline.nearest_before(generation)?;
+        let then = from.after(generation - from.generation(), task)?;
+        Ok(Highlight {
+            subject: now.combined(Combination::SymmetricDifference, &then, task)?,
+            gained: (now.combined(Combination::Difference, &then, task)?, "born"),
+            lost: Some((then.combined(Combination::Difference, now, task)?, "died")),
+            flag: Some(format!("--since {}", typeable(&generation.clone().into()))),
+        })
+    }
+
+    pub(super) fn picture(
+        &self,
+        view: &View,
+        size: Option<(usize, usize)>,
+        highlight: Option<&Highlight>,
+    ) -> Result<Reply> {
         let (framing, room, world) = (self.framing(view)?, self.picture_room(size)?, self.world());
-        if world.is_empty() && world.grid().is_none() && framing.centre.is_none() {
+        let framed = highlight.map_or(world, |highlight| &highlight.subject);
+        if framed.is_empty() && world.grid().is_none() && framing.centre.is_none() {
             let [load, random, undo] =
                 ["load acorn", "random", "undo"].map(|command| self.mode.inline_code(command));
             let reply = Reply::saying(format!("{}. Try {load}, {random} or {undo}.", self.status()));
             let outside = Decimal(BigUint::ZERO);
             return Ok(reply.with(Fields::Show { lines: Vec::new(), view: None, zoom: None, outside }));
         }
+        // Only characters can tell highlights apart without colour, and Braille has one colour for eight dots.
+        let finest = match self.session.look.dots() {
+            _ if highlight.is_some() && !self.mode.colour => Dots::Glyphs,
+            Dots::Braille if highlight.is_some() => Dots::HalfBlocks,
+            dots => dots,
+        };
         let subject = match &framing.centre {
             Some(centre) => Rect::around(centre, 1u8, 1u8),
-            None => framing::subject(
-                world,
-                framing.all,
-                self.session.look.dots().within(room.0, room.1),
-                self.task,
-            )?,
+            None => framing::subject(framed, framing.all, finest.within(room.0, room.1), self.task)?,
         };
-        let (view, dots) = self.frame(&framing, &subject, room);
-        let scene = Scene::new(world, self.earlier_for_theme()?.as_ref(), &view, self.task)?;
+        let subject = if highlight.is_some() { subject.grown(HIGHLIGHT_MARGIN) } else { subject };
+        let (view, dots) = self.frame(&framing, &subject, room, finest);
+        let scene = match highlight {
+            Some(Highlight { gained, lost, .. }) => {
+                let lost = lost.as_ref().map_or_else(|| world.cleared(), |lost| lost.0.clone());
+                Scene::new(world, None, &view, self.task)?.highlighting(&gained.0, &lost, self.task)?
+            }
+            None => Scene::new(world, self.earlier_for_theme()?.as_ref(), &view, self.task)?,
+        };
         let mut lines = draw(&scene, &self.session.look, dots, self.mode);
         lines.iter_mut().for_each(|line| line.truncate(line.trim_end_matches(' ').len()));
         let seen = world.cropped(&scene.view.area(), self.task)?;
         let outside = world.population() - seen.population();
-        let caption = self.caption(&scene, &framing, &seen, &outside)?;
+        let mut caption = vec![self.position(&scene, &framing)];
+        caption.extend(match highlight {
+            Some(highlight) => self.key(&scene, highlight)?,
+            None => self.hints(&scene, &framing, &seen, &outside)?,
+        });
         let reply = Reply::default().lines(&lines).lines(caption.iter().map(|line| self.wrapped(line, "")));
         Ok(reply.with(Fields::Show {
             lines,
@@ -96,14 +175,8 @@ impl Invocation<'_> {
         }))
     }
 
-    /// Where the picture looks, at what scale, what it leaves out, and how to look closer.
-    fn caption(
-        &self,
-        scene: &Scene,
-        framing: &Framing,
-        seen: &World,
-        outside: &BigUint,
-    ) -> Result<Vec<String>> {
+    /// Where the picture looks, and at what scale.
+    fn position(&self, scene: &Scene, framing: &Framing) -> String {
         let (world, area) = (self.world(), scene.view.area());
         let within = world.grid().map(|_| format!(" in the {}", spell_grid(world))).unwrap_or_default();
         let scale = match scene.is_exact() {
@@ -113,10 +186,50 @@ impl Invocation<'_> {
         let centre = framing.centre.clone().unwrap_or_else(|| area.centre());
         let (what, place) =
             (format!("{}{within}.", self.status()), format!("Looking at {}, {scale}.", spell_place(&centre)));
-        let mut lines = vec![format!("{what} {place}")];
-        if textwrap::core::display_width(&lines[0]) >= self.host.screen().0 {
-            lines = vec![what, place];
+        let line = format!("{what} {place}");
+        if textwrap::core::display_width(&line) < self.host.screen().0 {
+            line
+        } else {
+            format!("{what}\n{place}")
         }
+    }
+
+    /// What the colours mean, what the picture leaves out of them, and how to look closer.
+    fn key(
+        &self,
+        scene: &Scene,
+        Highlight { subject, gained, lost, flag }: &Highlight,
+    ) -> Result<Vec<String>> {
+        let entry = |is_gained: bool, words: &str| {
+            format!("{}{words}", swatch(is_gained, &self.session.look, self.mode))
+        };
+        let entries = [Some(entry(true, gained.1)), lost.as_ref().map(|lost| entry(false, lost.1))];
+        let mut lines = vec![entries.into_iter().flatten().collect::<Vec<_>>().join("   ")];
+        let (area, show) =
+            (scene.view.area(), flag.as_ref().map_or("show".into(), |flag| format!("show {flag}")));
+        let outside = subject.population() - subject.cropped(&area, self.task)?.population();
+        if outside.bits() > 0 {
+            let all = self.mode.code(format!("{show} --all"));
+            lines.push(format!("This view leaves out {} of them. Everything: {all}", brief(outside)));
+        }
+        if !scene.is_exact()
+            && let Some(place) = framing::busy_place(subject, &area, self.task)?
+        {
+            let closer = format!("{show} {} {}", typeable(&place.x), typeable(&place.y));
+            lines.push(format!("Look closer: {}", self.mode.code(closer)));
+        }
+        Ok(lines)
+    }
+
+    /// What the picture leaves out, and how to look closer.
+    fn hints(
+        &self,
+        scene: &Scene,
+        framing: &Framing,
+        seen: &World,
+        outside: &BigUint,
+    ) -> Result<Vec<String>> {
+        let (mut lines, area) = (Vec::new(), scene.view.area());
         if outside.bits() > 0 {
             let (lie, far) = (
                 if outside.bits() == 1 { "lies" } else { "lie" },

@@ -3,9 +3,11 @@
 use super::Invocation;
 use crate::error::{Result, invalid};
 use crate::number::{brief, counted};
+use crate::shell::arguments::MarkArguments;
 use crate::shell::reply::Reply;
 use crate::shell::reply::json::{self, Decimal, Fields};
 use crate::shell::timeline::Snapshot;
+use crate::shell::words;
 use crate::text::{printable, quoted, suggestion};
 
 /// The undo steps that `history` lists as text.
@@ -22,17 +24,25 @@ impl Invocation<'_> {
         Ok(self.report(format!("Redid {command}. {}", self.status())))
     }
 
-    pub(super) fn mark(&mut self, name: &str) -> Result<Reply> {
-        let (name, timeline) = (printable(name), &mut self.session.timeline);
-        let verb = if timeline.marks.insert(name.clone(), timeline.now.clone()).is_some() {
+    pub(super) fn mark(&mut self, mark: &MarkArguments) -> Result<Reply> {
+        let kept = self.within(&mark.within, |this| Ok(this.session.timeline.now.clone()))?;
+        let (name, cells) = (printable(&mark.name), counted(kept.population(), "cell"));
+        let verb = if self.session.timeline.marks.insert(name.clone(), kept).is_some() {
             "Moved the mark"
         } else {
             "Marked"
         };
-        Ok(self.report(format!("{verb} {}. {}", quoted(&name), self.status())).with(Fields::Mark { name }))
+        let what = match mark.within.area()? {
+            Some(_) => {
+                let place = self.mode.inline_code(format!("place {} X Y", words::quote(&format!("@{name}"))));
+                format!("It has {cells}, and {place} adds a copy.")
+            }
+            None => self.status(),
+        };
+        Ok(self.report(format!("{verb} {}. {what}", quoted(&name))).with(Fields::Mark { name }))
     }
 
-    pub(super) fn recall(&mut self, name: &str) -> Result<Reply> {
+    pub(super) fn marked(&self, name: &str) -> Result<&Snapshot> {
         let marks = &self.session.timeline.marks;
         let hint = || {
             suggestion(
@@ -41,9 +51,11 @@ impl Invocation<'_> {
                 "`history` lists the marks, and `mark NAME` makes one",
             )
         };
-        let Snapshot { world, run, .. } = marks
-            .get(&printable(name))
-            .ok_or_else(|| invalid!("there is no mark {}; {}", quoted(name), hint()))?;
+        marks.get(&printable(name)).ok_or_else(|| invalid!("there is no mark {}; {}", quoted(name), hint()))
+    }
+
+    pub(super) fn recall(&mut self, name: &str) -> Result<Reply> {
+        let Snapshot { world, run, .. } = self.marked(name)?;
         self.record(world.clone(), run.clone());
         Ok(self.report(self.status()))
     }

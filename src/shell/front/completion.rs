@@ -13,7 +13,7 @@ use crate::catalog::CLASSICS;
 use crate::render::{THEMES, TextMode};
 use crate::rule::NAMED_RULES;
 use crate::shell::commands::{SETTINGS, expand_home};
-use crate::shell::parser::{Parser, flags, usage};
+use crate::shell::parser::{Parser, choices, flags, usage};
 use crate::shell::words;
 use crate::text::{printable, strip_prefix_ignoring_case};
 use crate::world::Algorithm;
@@ -73,20 +73,26 @@ impl Assistant {
         let kind = argument.get_value_names().map_or("", |names| names[0].as_str());
         let setting = given.first().filter(|_| kind == "VALUE").map_or("", String::as_str);
         let names = match (kind, setting) {
-            ("PATTERN", _) => owned(&mut CLASSICS.iter().map(|classic| classic.name)),
+            ("PATTERN" | "OLD" | "NEW", _) => {
+                let marks = self.marks.iter().map(|mark| words::quote(&format!("@{mark}")));
+                CLASSICS.iter().map(|classic| classic.name.to_owned()).chain(marks).collect()
+            }
             ("WORD", _) => owned(&mut CLASSICS.iter().filter_map(|classic| classic.kind.split(' ').next())),
             ("RULE", _) => owned(&mut NAMED_RULES.iter().map(|rule| rule.0)),
             ("THEME", _) | (_, "theme") => owned(&mut THEMES.iter().map(|theme| theme.name)),
             ("SETTING", _) => owned(&mut SETTINGS.iter().map(|setting| setting.0)),
             ("COMMAND", _) => [commands(), vec!["life".into()]].concat(),
             ("MARK", _) => self.marks.iter().map(|mark| words::quote(mark)).collect(),
-            ("CONDITION", _) => owned(&mut ["dead", "settled", "population"].into_iter()),
+            ("CONDITION", _) => {
+                owned(&mut ["dead", "settled", "population", "changed", "empty", "alive"].into_iter())
+            }
             ("SIZE", _) if command.get_name() == "world" => vec!["infinite".into()],
             (_, "simd") => owned(&mut Simd::available().map(Simd::name)),
             (_, "engine") => Algorithm::ALL.iter().map(|algorithm| algorithm.name().to_owned()).collect(),
-            _ => argument.get_possible_values().iter().map(|value| value.get_name().to_owned()).collect(),
+            _ => choices(argument),
         };
-        (names, kind == "FILE" || (kind == "PATTERN" && !typed.is_empty()))
+        let is_pattern = matches!(kind, "PATTERN" | "OLD" | "NEW");
+        (names, kind == "FILE" || setting == "patterns" || (is_pattern && !typed.is_empty()))
     }
 
     fn candidates(&self, line: &str) -> (usize, Vec<Pair>) {

@@ -55,6 +55,9 @@ pub struct Flags {
     /// The vector instructions to use: auto, avx512, avx2 or portable [default: auto]
     #[arg(long, value_name = "NAME", value_parser = Simd::parse)]
     simd: Option<Simd>,
+    /// A folder of pattern files to load by name, such as Golly's; it may be given again
+    #[arg(long, value_name = "FOLDER", value_parser = values::folders, value_hint = clap::ValueHint::DirPath)]
+    pub patterns: Vec<std::vec::Vec<PathBuf>>,
     /// Print a completion script for this shell, and exit
     #[arg(long, value_name = "SHELL", exclusive = true)]
     pub completions: Option<clap_complete::Shell>,
@@ -82,6 +85,7 @@ impl Flags {
             "threads" => self.threads.is_some(),
             "engine" => self.engine.is_some(),
             "simd" => self.simd.is_some(),
+            "patterns" => false,
             _ => !self.output().mode.unicode,
         }
     }

@@ -80,6 +80,7 @@ fn run(flags: &Flags) -> Result<Stop> {
     };
     let signals = Signals::install();
     let mut session = Session::new(flags.options(), output, signals.task.clone())?;
+    session.add_pattern_folders(&flags.patterns.concat());
     let mut console = Console::new(input, signals, output.alerts);
     let stop = if console.is_interactive() {
         converse(flags, &mut session, &mut console)

@@ -9,6 +9,7 @@ use serde_json::value::RawValue;
 use serde_json::{Map, Value};
 
 pub use super::answers::{Answer, Extreme, Fate, Growth, Identity};
+use super::places::{Difference, Found};
 use crate::geometry::Rect;
 use crate::world::{Tracker, World};
 
@@ -41,15 +42,19 @@ pub(super) struct Line<'a> {
 pub enum Fields {
     Cell { alive: bool },
     Census { objects: Vec<Object>, active_cells: Decimal },
+    Count { count: Decimal },
+    Diff(Difference),
     Export { file: String, width: Decimal<usize>, height: Decimal<usize>, frames: Decimal<u64> },
     Fate(Box<Answer<Fate>>),
     File { file: String },
+    Find { count: Decimal, matches: Vec<Found> },
     Growth(Growth),
     History { undo: Vec<Step>, now: Step, redo: Vec<Step>, marks: Vec<Mark> },
     Identify(Box<Answer<Identity>>),
     Info { name: Option<String>, author: Option<String>, comments: Vec<String> },
     Mark { name: String },
     Patterns { patterns: Vec<Pattern> },
+    Place { heading: Option<&'static str> },
     Plot { rows: Vec<Sample>, min: Extreme, max: Extreme },
     PlotFile { file: String, rows: Vec<Sample>, min: Extreme, max: Extreme },
     Search(Search),
@@ -74,6 +79,7 @@ pub(super) enum Failure {
 pub enum LongList {
     Rows(JsonList),
     Frames(JsonList),
+    Events(JsonList),
 }
 
 /// A list that is kept as JSON text, since it may be too long to hold as values.
@@ -149,7 +155,7 @@ impl From<&Rect> for Rectangle {
 pub struct Object {
     name: Option<&'static str>,
     apgcode: String,
-    count: Decimal<u64>,
+    count: Decimal,
 }
 
 pub fn objects(objects: &[crate::analysis::Object]) -> Vec<Object> {
@@ -158,7 +164,7 @@ pub fn objects(objects: &[crate::analysis::Object]) -> Vec<Object> {
         .map(|object| Object {
             name: object.name,
             apgcode: object.apgcode.clone(),
-            count: Decimal(object.count),
+            count: Decimal(object.exact_count.clone()),
         })
         .collect()
 }
@@ -197,11 +203,12 @@ pub struct Engine {
 
 #[derive(Serialize)]
 pub struct Pattern {
-    pub name: &'static str,
-    pub kind: &'static str,
-    pub title: &'static str,
-    pub author: &'static str,
-    pub summary: &'static str,
+    pub name: String,
+    pub kind: String,
+    pub title: String,
+    pub author: Option<&'static str>,
+    pub summary: Option<&'static str>,
+    pub file: Option<String>,
 }
 
 #[derive(Serialize)]

@@ -2,6 +2,7 @@
 
 mod answers;
 pub mod json;
+pub mod places;
 
 use std::fmt::Display;
 

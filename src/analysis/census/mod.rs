@@ -1,17 +1,18 @@
 //! The objects that a world holds now.
 
+mod windows;
+
 use ahash::AHashSet;
 use num_bigint::{BigInt, BigUint};
 
 use super::cells::{self, Cell, PLACE_BITS, Span};
 use super::effort::Effort;
-use super::objects::{Object, Tally};
+use super::objects::{Object, Tally, objects_of};
 use super::part::{Part, PeriodCache};
 use super::separation::Separation;
 use super::stabilisation::cell_limit;
 use crate::error::{Cause, Error, Result};
 use crate::geometry::{Point, Rect};
-use crate::number::{brief, grouped};
 use crate::rule::{BoundedGrid, Topology};
 use crate::task::Task;
 use crate::world::Combination;
@@ -36,19 +37,32 @@ pub struct Census {
     pub objects: Vec<Object>,
     /// The cells that are not part of anything periodic.
     pub active_cells: BigUint,
-    pub(super) tally: Tally,
 }
 
 impl Census {
-    /// Fails if there are millions of cells.
+    /// Of any number of cells. Past a million or so, it costs the world's distinct neighbourhoods, and what
+    /// hangs together for over 128 cells may count as active.
     pub fn of(world: &World, task: &Task) -> Result<Self> {
+        match Self::tally(world, task) {
+            Ok((tally, active_cells)) => Ok(Self { objects: tally.objects(world.rule()), active_cells }),
+            Err(error) if matches!(error.reason(), Cause::TooManyCells(_)) => {
+                Self::by_windows(world, cell_limit(world), task)
+            }
+            Err(error) => Err(error),
+        }
+    }
+
+    pub(super) fn by_windows(world: &World, cell_limit: usize, task: &Task) -> Result<Self> {
+        let (counts, sorted) = windows::count(world, cell_limit, task)?;
+        let active_cells = world.population() - sorted.min(world.population().clone());
+        Ok(Self { objects: objects_of(counts, world.rule()), active_cells })
+    }
+
+    /// The objects and the active cells, from a list of all the cells. Fails if there are too many.
+    pub(super) fn tally(world: &World, task: &Task) -> Result<(Tally, BigUint)> {
         let limit = cell_limit(world);
         if *world.population() > limit.into() {
-            let (population, limit) = (brief(world.population()), grouped(limit));
-            let message = format!(
-                "{population} cells are too many to sort into objects: a census stops at {limit}; crop a part, or identify the gun that makes them"
-            );
-            return Err(Cause::TooManyCells(message).into());
+            return Err(too_many());
         }
         let (mut tally, mut active_cells, periods) =
             (Tally::default(), BigUint::ZERO, &mut PeriodCache::new(world, task));
@@ -63,7 +77,7 @@ impl Census {
                 None => next_island(&rest, task)?,
             };
             let listed = if world.grid().is_some() { island.clone() } else { island.centred(task)? };
-            let cells = cells::list(&listed, 9 * limit, task)?.ok_or_else(too_wide)?;
+            let cells = cells::list(&listed, 9 * limit, task)?.ok_or_else(too_many)?;
             let mut separation = Separation::quick(&cells, periods, task)?;
             let effort = Effort::Work(REFINING_WORK + REFINING_WORK_PER_CELL * cells.len() as u64);
             effort.spend(&task.part(), |task| separation.refine(periods, MAX_PERIOD, task))?;
@@ -83,7 +97,7 @@ impl Census {
                 task,
             )?;
         }
-        Ok(Self { objects: tally.objects(world.rule()), active_cells, tally })
+        Ok((tally, active_cells))
     }
 }
 
@@ -103,11 +117,11 @@ fn next_island(world: &World, task: &Task) -> Result<World> {
             return Ok(island);
         }
     }
-    Err(too_wide())
+    Err(too_many())
 }
 
-fn too_wide() -> Error {
-    Cause::TooManyCells("the cells are spread too evenly over too wide an area; crop a part".into()).into()
+fn too_many() -> Error {
+    Cause::TooManyCells("the cells are too many, or too widely spread, to list".into()).into()
 }
 
 /// A world with an unbounded side, moved along it so that its places fit a machine word.

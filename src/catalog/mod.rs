@@ -1,5 +1,9 @@
 //! The classic patterns in `patterns/`, built into the binary.
 
+mod folders;
+
+pub use folders::{PatternFile, pattern_files};
+
 use crate::error::Result;
 use crate::format::{self, Input, Pattern};
 use crate::rule::RuleString;
@@ -9,17 +13,25 @@ use crate::world::Context;
 pub struct Classic {
     pub name: &'static str,
     pub kind: &'static str,
+    /// A file of the same name outranks it, so that a new built-in pattern changes no script.
+    pub yields_to_files: bool,
     text: &'static str,
 }
 
 macro_rules! classics {
-    ($($name:literal: $kind:literal,)*) => {
-        &[$(Classic { name: $name, kind: $kind, text: include_str!(concat!("../patterns/", $name, ".rle")) }),*]
+    ($(yields_to_files = $yields:literal: $($name:literal: $kind:literal,)*;)*) => {
+        &[$($(Classic {
+            name: $name,
+            kind: $kind,
+            yields_to_files: $yields,
+            text: include_str!(concat!("../../patterns/", $name, ".rle")),
+        },)*)*]
     };
 }
 
 pub const CLASSICS: &[Classic] = classics! {
-    "block": "still life",
+    yields_to_files = false:
+"block": "still life",
     "beehive": "still life",
     "loaf": "still life",
     "boat": "still life",
@@ -61,13 +73,81 @@ pub const CLASSICS: &[Classic] = classics! {
     "highlife-bomber": "spaceship",
     "seeds-moon": "spaceship",
     "tlife-ant": "spaceship",
+    ;
+    yields_to_files = true:
+    "barge": "still life",
+    "snake": "still life",
+    "aircraft-carrier": "still life",
+    "mango": "still life",
+    "hat": "still life",
+    "eater-2": "still life",
+    "clock": "oscillator",
+    "phoenix": "oscillator",
+    "caterer": "oscillator",
+    "mold": "oscillator",
+    "pinwheel": "oscillator",
+    "octagon-2": "oscillator",
+    "unix": "oscillator",
+    "burloaferimeter": "oscillator",
+    "figure-eight": "oscillator",
+    "koks-galaxy": "oscillator",
+    "tumbler": "oscillator",
+    "twin-bees-shuttle": "oscillator",
+    "centinal": "oscillator",
+    "achims-p144": "oscillator",
+    "schick-engine": "spaceship",
+    "coe-ship": "spaceship",
+    "ecologist": "spaceship",
+    "dart": "spaceship",
+    "turtle": "spaceship",
+    "weekender": "spaceship",
+    "spider": "spaceship",
+    "dragon": "spaceship",
+    "crab": "spaceship",
+    "lobster": "spaceship",
+    "cordership": "spaceship",
+    "p22-gun": "gun",
+    "p46-gun": "gun",
+    "b-52-bomber": "gun",
+    "mwss-gun": "gun",
+    "first-puffer": "puffer",
+    "puffer-train": "puffer",
+    "pufferfish": "puffer",
+    "block-laying-switch-engine": "puffer",
+    "glider-producing-switch-engine": "puffer",
+    "noahs-ark": "puffer",
+    "space-rake": "rake",
+    "backrake": "rake",
+    "coe-rake": "rake",
+    "tubstretcher": "growth",
+    "wickstretcher": "growth",
+    "breeder": "growth",
+    "switch-engine-breeder": "growth",
+    "sawtooth": "growth",
+    "primer": "growth",
+    "century": "methuselah",
+    "herschel": "methuselah",
+    "thunderbird": "methuselah",
+    "switch-engine": "methuselah",
+    "multum-in-parvo": "methuselah",
+    "bunnies": "methuselah",
+    "buckaroo": "reflector",
+    "boojum-reflector": "reflector",
+    "snark": "reflector",
+    "glider-synthesis": "synthesis",
+    "lwss-synthesis": "synthesis",
+    ;
 };
 
 /// The classic with this name or title, whatever its case, spaces and hyphens.
 pub fn find(name: &str) -> Option<&'static Classic> {
-    let bare = |name: &str| name.replace([' ', '-', '_'], "").to_lowercase();
     let name = bare(name);
     CLASSICS.iter().find(|classic| bare(classic.name) == name || bare(classic.title()) == name)
+}
+
+/// A name without what people spell in several ways.
+pub fn bare(name: &str) -> String {
+    name.replace([' ', '-', '_', '\''], "").to_lowercase()
 }
 
 impl Classic {

@@ -1,0 +1,97 @@
+//! Comparing two worlds, and finding where one is changing.
+
+use crate::error::Result;
+use crate::geometry::{Orientation, Point};
+use crate::rule::Topology;
+use crate::task::Task;
+use crate::world::{Combination, World};
+
+/// Cells this near to one that changes count as active, which takes in all of a small ship.
+const ACTIVE_REACH: i64 = 2;
+
+/// How a world relates to a pattern.
+#[derive(Clone, Debug)]
+pub enum Comparison {
+    /// It is the pattern, perhaps turned and moved.
+    #[non_exhaustive]
+    Same {
+        /// From the top-left corner of the pattern's bounds to that of the world's.
+        offset: Point,
+        /// The least turn that fits.
+        orientation: Orientation,
+    },
+    /// It is not. These compare the cells where they lie.
+    #[non_exhaustive]
+    Different {
+        /// The cells that only the world has.
+        only_here: World,
+        /// The cells that only the pattern has.
+        only_there: World,
+    },
+}
+
+/// Comparing.
+impl World {
+    /// Whether this is `pattern`, moved or turned, whatever their rules and generations.
+    ///
+    /// ```
+    /// use lifeleap::{Comparison, Point, Task, World};
+    ///
+    /// let (lwss, task) = (World::named("lwss")?, Task::new());
+    /// let Comparison::Same { offset, .. } = lwss.after(8u8, &task)?.compare(&lwss, &task)? else { panic!() };
+    /// assert_eq!(offset, Point::new(-4, 0));
+    /// # Ok::<(), lifeleap::Error>(())
+    /// ```
+    pub fn compare(&self, pattern: &World, task: &Task) -> Result<Comparison> {
+        if self.population() == pattern.population() {
+            let start = pattern.bounds().map(|bounds| bounds.corner()).unwrap_or_default();
+            for (done, orientation) in Orientation::BY_LEAST_TURN.into_iter().enumerate() {
+                task.report(done as f64 / Orientation::ALL.len() as f64);
+                if let Some(corner) = self.corner_as(pattern, orientation, task)? {
+                    return Ok(Comparison::Same { offset: start.to(&corner), orientation });
+                }
+            }
+        }
+        let [here, there] = [self, pattern].map(World::unbounded);
+        Ok(Comparison::Different {
+            only_here: here.combined(Combination::Difference, &there, task)?,
+            only_there: there.combined(Combination::Difference, &here, task)?,
+        })
+    }
+
+    /// Where to place `pattern`, which has as many cells, to make this world.
+    fn corner_as(&self, pattern: &World, orientation: Orientation, task: &Task) -> Result<Option<Point>> {
+        let (Some(bounds), Some(frame)) = (self.bounds(), pattern.bounds()) else {
+            return Ok(Some(Point::default()));
+        };
+        let turned = orientation.apply_to_rect(frame, frame);
+        let is_as_large = (&turned.width, &turned.height) == (&bounds.width, &bounds.height);
+        let may_wrap = self.grid().is_some_and(|grid| matches!(grid.topology, Topology::Torus { .. }));
+        if !is_as_large && !may_wrap {
+            return Ok(None);
+        }
+        let shape = pattern.placed(orientation, &bounds.corner(), task)?;
+        if is_as_large && self.has_cells_of(&shape, task)? {
+            return Ok(Some(bounds.corner()));
+        }
+        if may_wrap { self.corners_of(&shape, &shape, task)?.first_cell(task) } else { Ok(None) }
+    }
+
+    /// The live cells that are not part of something still or of period 2.
+    ///
+    /// ```
+    /// let (acorn, task) = (lifeleap::World::named("acorn")?, lifeleap::Task::new());
+    /// assert_eq!(*acorn.after(10_000u32, &task)?.active(&task)?.population(), (13u8 * 5).into());
+    /// # Ok::<(), lifeleap::Error>(())
+    /// ```
+    pub fn active(&self, task: &Task) -> Result<World> {
+        let changes = self.combined(Combination::SymmetricDifference, &self.after(2u8, task)?, task)?;
+        let Some(bounds) = self.bounds() else { return Ok(changes) };
+        let near = changes.unfolded(&bounds.grown(ACTIVE_REACH.unsigned_abs()), task)?;
+        self.combined(
+            Combination::Intersection,
+            &near.dilated(ACTIVE_REACH, task)?.cropped(bounds, task)?,
+            task,
+        )
+    }
+}

@@ -1,0 +1,82 @@
+//! `watch`.
+
+use std::io::Write;
+
+use num_bigint::BigUint;
+
+use super::track::check_worth_writing;
+use super::{Invocation, expand_home, spell_place};
+use crate::analysis::Arrival;
+use crate::error::{Error, ErrorKind, Result, invalid};
+use crate::format::write_file;
+use crate::number::{brief, counted};
+use crate::shell::arguments::WatchArguments;
+use crate::shell::reply::Reply;
+use crate::shell::reply::json::{Fields, JsonList, LongList};
+use crate::shell::reply::places::Event;
+use crate::text::printable;
+
+/// A longer apgcode would not leave a ship on one line.
+const MAX_LISTED_CODE: usize = 28;
+
+/// Names are lifeleap's own, and hold no quotation mark.
+fn csv(Arrival { generation, name, apgcode, heading, corner }: &Arrival) -> String {
+    let name = name.unwrap_or_default();
+    let quote = if name.contains(',') { "\"" } else { "" };
+    format!("{generation},{quote}{name}{quote},{apgcode},{heading},{},{}\n", corner.x, corner.y)
+}
+
+fn text(Arrival { generation, name, apgcode, heading, corner }: &Arrival) -> String {
+    let (generation, ship) = (brief(generation), name.unwrap_or(apgcode));
+    format!("{generation:>13}  {heading:7}  {ship:.MAX_LISTED_CODE$} at {}\n", spell_place(corner))
+}
+
+impl Invocation<'_> {
+    pub(super) fn watch(&mut self, watch: &WatchArguments) -> Result<Reply> {
+        let area = self.selection(&watch.within)?.ok_or_else(|| {
+            invalid!(
+                "`watch` needs a rectangle, as in `watch 1000 --in 30 20 40x40`; `play` shows the world run"
+            )
+        })?;
+        let (mut world, mut events, mut count) = (self.world().clone(), JsonList::new(), 0u64);
+        let end: BigUint = world.generation() + &watch.generations;
+        let mut follow = |this: &mut Self, mut out: Option<&mut dyn Write>| -> Option<Error> {
+            let outcome = this.with_room(|this| {
+                world.watch(&end - world.generation(), &area, this.task, |arrival| {
+                    this.add_to_list(&mut events, || Event::from(&arrival))?;
+                    count += 1;
+                    if let Some(out) = &mut out {
+                        return Ok(out.write_all(csv(&arrival).as_bytes())?);
+                    } else if count == 1 {
+                        this.print_now(&format!("{}\n", this.mode.faint("   generation  heading  ship")))?;
+                    }
+                    this.print_now(&this.mode.fitted(&text(&arrival)))
+                })
+            });
+            outcome.err()
+        };
+        let mut stopped = None;
+        match &watch.csv {
+            None => stopped = follow(self, None),
+            Some(file) => {
+                let path = expand_home(file);
+                write_file(&path, self.may_replace(&path, watch.force)?, |out: &mut dyn Write| {
+                    out.write_all(b"generation,name,apgcode,heading,x,y\n")?;
+                    stopped = follow(self, Some(out));
+                    check_worth_writing(&path, stopped.as_ref())
+                })?;
+            }
+        }
+        let is_refusal = |error: &mut Error| {
+            error.kind() == ErrorKind::Invalid && world.generation() == self.world().generation()
+        };
+        if let Some(refusal) = stopped.take_if(is_refusal) {
+            return Err(refusal);
+        }
+        let file = watch.csv.as_ref().map(|file| printable(&file.to_string_lossy()));
+        let listed = file.as_ref().map(|name| format!("; they are listed in {name}")).unwrap_or_default();
+        let mut reply = self.finish_step(world, stopped, None).list(LongList::Events(events));
+        reply.text.insert_str(0, &format!("{} arrived{listed}.\n", counted(count, "ship")));
+        Ok(if let Some(file) = file { reply.with(Fields::File { file }) } else { reply })
+    }
+}
