@@ -59,6 +59,11 @@ const LEAST_SPAN: u64 = 256;
 const GROWING_AGE: u64 = 4 * OLD_AGE;
 const SUPERLINEAR_FACTOR: f64 = 2.5;
 
+/// A world with fewer cells than this and no sign of growth is most likely a methuselah. Up to that age, stepping
+/// it on costs less than looking for a period would.
+const PATIENT_CELLS: u32 = 10_000;
+const PATIENT_AGE: u64 = 16 * GROWING_AGE;
+
 /// An attempt on the off chance may take the work of stepping so far, this much for each generation, and
 /// this part of what attempts have left. One that has good signs may take at least that much.
 const WORK_PER_GENERATION: u64 = 4;
@@ -350,6 +355,13 @@ impl StabilisationSearch {
         }
         // A search only lists the soups that grow, so a proof of that would change nothing.
         if task.is_reproducible() || signs.is_contained && signs.is_steady && !signs.is_last {
+            return Ok(None);
+        }
+        let is_cheap_to_wait = signs.age < PATIENT_AGE && *world.population() < PATIENT_CELLS.into();
+        if is_cheap_to_wait
+            && !(signs.is_growing || signs.is_straight || signs.is_last)
+            && self.likely.is_none()
+        {
             return Ok(None);
         }
         if let Some((growth, checked_to)) = self.likely.take() {

@@ -11,6 +11,7 @@ use num_bigint::BigUint;
 use num_integer::Integer;
 
 use super::cells::{self, Cell, PLACE_BITS, REACH, Span};
+use super::effort::Effort;
 use super::light_cone::{Listeners, Lookout, Observer, Region, shrunk};
 use super::motion::Heading;
 use super::objects::{code_of, name_of, with_objects};
@@ -28,12 +29,18 @@ use crate::world::{StepJob, World};
 const QUICK_INTERVAL: u64 = 4;
 const THOROUGH_INTERVAL: u64 = 32;
 
+/// Active cells are never seen to repeat, so a thorough look stops after this much work, and is not taken among
+/// more than that many of them. Both are enough for several Corderships.
+const THOROUGH_WORK: u64 = 200_000;
+const THOROUGH_CELLS: usize = 4000;
+
 const MAX_SHIP_PERIOD: usize = 128;
+const MAX_SHIP_SIDE: i64 = 128;
 
 /// What is looked at: so many cells outside the border, and so many inside it. A ship at half the speed of
-/// light is then seen whole at a thorough look, if it is up to 128 cells long.
+/// light is then seen whole at a thorough look.
 const OUTER_MARGIN: i64 = THOROUGH_INTERVAL as i64 / 2 + 2 * REACH;
-const INNER_MARGIN: i64 = 128 + OUTER_MARGIN;
+const INNER_MARGIN: i64 = MAX_SHIP_SIDE + OUTER_MARGIN;
 
 /// The kinds of ship that are remembered.
 const MAX_KINDS: usize = 1000;
@@ -184,15 +191,19 @@ impl Watcher {
         })?;
         // What reaches the edge of the view may be a piece of something else.
         let is_whole = |cells: Span| {
-            span.grown(OUTER_MARGIN - REACH).contains(cells)
+            cells.longer_side() <= MAX_SHIP_SIDE
+                && span.grown(OUTER_MARGIN - REACH).contains(cells)
                 && (hole.is_none() || !span.grown(REACH - INNER_MARGIN).meets(cells))
         };
         let is_near = |cells: Span| span.grown(QUICK_INTERVAL as i64).meets(cells);
         let mut clusters = cells::clusters(&cells, world.rule().neighbourhood());
         clusters.retain(|cells| is_whole(Span::of(cells)) && (is_thorough || is_near(Span::of(cells))));
         let mut separation = Separation::of_clusters(clusters, &mut self.periods, task)?;
-        if is_thorough && separation.active.iter().any(|cells| is_near(Span::of(cells))) {
-            separation.refine(&mut self.periods, MAX_SHIP_PERIOD, task)?;
+        let is_calm = separation.active.iter().map(Vec::len).sum::<usize>() <= THOROUGH_CELLS;
+        if is_thorough && is_calm && separation.active.iter().any(|cells| is_near(Span::of(cells))) {
+            let effort = Effort::Work(THOROUGH_WORK);
+            effort.spend(&task.part(), |task| separation.refine(&mut self.periods, MAX_SHIP_PERIOD, task))?;
+            task.check()?;
         }
         Ok(separation.parts)
     }

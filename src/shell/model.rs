@@ -200,6 +200,5 @@ fn the_shell_follows_the_model() {
     check(12, (select(&[1, 3][..]), vec(command(), 1..200)), |(threads, commands)| {
         stops.update(|stops| stops + check_sequence(threads, commands));
     });
-    eprintln!("TUNE stops {}", stops.get());
     assert!(stops.get() > 0, "no step was stopped on its way");
 }

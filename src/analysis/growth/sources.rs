@@ -56,6 +56,24 @@ impl Skeleton {
         })
     }
 
+    /// The cells of one unit of a strip, and of [`LONGEST_OBJECT`] more on each side.
+    fn sample(&self, strip: Strip, task: &Task) -> Result<Option<Vec<Cell>>> {
+        let (unit, length) = (self.unit_area(strip), strip.along(strip.step));
+        let around = (strip.step.0 * LONGEST_OBJECT / length, strip.step.1 * LONGEST_OBJECT / length);
+        let sample =
+            self.world.cropped(&unit.shifted(around).union(unit.shifted(scaled(around, -1))).rect(), task)?;
+        cells::list(&sample, cell_limit(&sample), task)
+    }
+
+    /// Whether a strip hangs together, unlike a stream of large ships.
+    fn is_wick(&self, strip: Strip, task: &Task) -> Result<bool> {
+        let clusters = cells::clusters(
+            &self.sample(strip, task)?.unwrap_or_default(),
+            self.world.rule().neighbourhood(),
+        );
+        Ok(clusters.iter().any(|cells| Span::of(cells).longer_side() > LONGEST_OBJECT))
+    }
+
     /// The parts of one unit of a strip, if it comes apart into some that never meet.
     fn parts_of_unit(
         &self,
@@ -64,10 +82,7 @@ impl Skeleton {
         task: &Task,
     ) -> Result<Option<Vec<Part>>> {
         let (unit, length) = (self.unit_area(strip), strip.along(strip.step));
-        let around = (strip.step.0 * LONGEST_OBJECT / length, strip.step.1 * LONGEST_OBJECT / length);
-        let sample =
-            self.world.cropped(&unit.shifted(around).union(unit.shifted(scaled(around, -1))).rect(), task)?;
-        let Some(cells) = cells::list(&sample, cell_limit(&sample), task)? else { return Ok(None) };
+        let Some(cells) = self.sample(strip, task)? else { return Ok(None) };
         let units_from = |cell: Cell| Integer::div_floor(&strip.along(minus(cell, unit.min)), &length);
         // What the ends of the sample cut through is not worth trying to mend.
         let mut separation = Separation::quick(&cells, periods, task)?;
@@ -95,15 +110,18 @@ impl Skeleton {
         let (mut balances, mut stretchers) = (vec![Balance::new(); self.drifts.len()], Vec::new());
         for (strip, parts) in self.strips.iter().zip(units) {
             let Some(parts) = parts else {
-                // A wick grows at the end that has the longer period, or else at the faster one.
+                // A wick is stretched by an end that moves. Failing that, the source is the end that has the
+                // longer period, or else the faster one.
+                let is_wick = self.is_wick(*strip, task)?;
                 let rank = |site: usize| {
                     Result::Ok((
+                        is_wick && self.drifts[site] != (0, 0),
                         self.own_period(site, task)?,
                         self.drifts[site].0.abs().max(self.drifts[site].1.abs()),
                         site,
                     ))
                 };
-                stretchers.push(rank(strip.ends[0])?.max(rank(strip.ends[1])?).2);
+                stretchers.push(rank(strip.ends[0])?.max(rank(strip.ends[1])?).3);
                 continue;
             };
             for part in parts {

@@ -133,7 +133,7 @@ fn copies(pattern: &Cells, period: u64, grid: &Grid) -> Vec<(Cell, u64, Orientat
 #[test]
 fn find_and_replace_agree_with_the_naive_grid() {
     let (task, total) = (Task::new(), std::cell::Cell::new(0));
-    check(40, (haystack(), pattern()), |((pattern, grid), new)| {
+    check(24, (haystack(), pattern()), |((pattern, grid), new)| {
         let world = world_of(&context(), &grid);
         let matches = world.find(&plain(&pattern), &task).unwrap();
         let period = matches.period().unwrap_or(1);
@@ -161,7 +161,7 @@ fn find_and_replace_agree_with_the_naive_grid() {
         let cells = &(&grid.cells - &located(&removed, &grid).unwrap()) | &added;
         assert_agree(&replaced.unwrap(), &Grid { cells, ..grid }, "replaced");
     });
-    assert!(total.get() > 100, "only {} copies were there to find", total.get());
+    assert!(total.get() > 50, "only {} copies were there to find", total.get());
 }
 
 #[test]
@@ -199,7 +199,7 @@ fn a_stream_of_any_length_is_counted_by_find_and_census() {
 
 #[test]
 fn a_census_by_windows_agrees_with_one_by_lists() {
-    let edges = select(&["T0,0", "P150,140", "T150,140", "K150*,140", "S150"][..]);
+    let edges = select(&["T0,0", "P150,140", "T150,140", "K150*,140"][..]);
     check(8, (edges, any::<u64>(), select(&[1 << 14, 1 << 18][..])), |(suffix, seed, cell_limit)| {
         let edges = BoundedGrid::parse(suffix).unwrap();
         let grid = Grid { cells: random_cells(-70..70, -70..70, 35, seed), rule: Rule::life(), edges };

@@ -104,11 +104,13 @@ fn the_selector_hands_over_both_ways_amid_forks_and_collections() {
 
 #[test]
 fn the_selector_hands_opposing_streams_to_streamlife() {
+    // Long after the streams have passed, so that the choice is not the close one of a step's last strides.
+    const GENERATIONS: u32 = 1 << 20;
     let start = opposing_streams(15, &example(vec([0..2i64, 0..2], 500)));
-    let expected = cells_of(&after(&world_of(&plain_hashlife(), &start), 30_000u32));
+    let expected = cells_of(&after(&world_of(&plain_hashlife(), &start), GENERATIONS));
     for threads in THREADS {
         let context = contended(Algorithm::Auto, threads, 64 << 20);
-        assert!(cells_of(&after(&world_of(&context, &start), 30_000u32)) == expected, "{context:?}");
+        assert!(cells_of(&after(&world_of(&context, &start), GENERATIONS)) == expected, "{context:?}");
         let statistics = context.statistics();
         assert!(statistics.work.forks > 0);
         assert!(statistics.hand_overs > 0 && statistics.work.separated > 0, "{statistics:?}");
