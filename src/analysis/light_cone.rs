@@ -99,8 +99,11 @@ pub struct Lookout<'a, O: Observer> {
     start: BigUint,
     length: BigUint,
     /// By level and fingerprint. Above [`LOCAL_LEVEL`] it has only cones in which nothing happens.
-    memo: AHashMap<(u32, u64), (World, Events<O::Event>)>,
+    memo: AHashMap<(u32, u64), Outcome<O::Event>>,
 }
+
+/// What a cone ends as, and what happens in it.
+type Outcome<E> = (World, Events<E>);
 
 impl<'a, O: Observer> Lookout<'a, O> {
     pub fn new(

@@ -150,7 +150,7 @@ impl Thresholds {
     /// Each size is about the work that takes as long as waking a thread or the pool. Sharing shorter lists
     /// measured slower: both threads then work out the same nodes.
     pub const USUAL: Self = Self {
-        shared_batch: 32,
+        shared_batch: 64,
         shared_layered_batch: 20,
         results_for_a_thread: 500,
         results_for_the_pool: 1000,

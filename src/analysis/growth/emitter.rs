@@ -15,7 +15,7 @@ use super::names::{name_by_cells, name_by_output};
 use super::{Growth, Rate, Source};
 use crate::analysis::ash::{may_meet, population_range};
 use crate::analysis::cells::{self, Cell, REACH, Span, minus, plus, scaled, shifted};
-use crate::analysis::objects::Tally;
+use crate::analysis::objects::{Object, Tally, objects_of};
 use crate::analysis::part::{Part, PeriodCache, Velocity};
 use crate::analysis::separation::{COMMON_MULTIPLE, Separation, group_within};
 use crate::error::Result;
@@ -155,8 +155,10 @@ impl Emitter {
 
     fn source(&self, like: &World, periods: &mut PeriodCache, task: &Task) -> Result<Source> {
         let (Velocity { drift, period }, rule) = (self.velocity, like.rule());
-        let mut output = Tally::of(&self.output, rule).objects(rule);
-        output.iter_mut().for_each(|object| object.count = object.count.div_ceil(self.laps.unsigned_abs()));
+        let in_one_lap =
+            |object: Object| (object.apgcode, object.count.div_ceil(self.laps.unsigned_abs()).into());
+        let output =
+            objects_of(Tally::of(&self.output, rule).objects(rule).into_iter().map(in_one_lap), rule);
         let source = Source {
             name: None,
             period: period / self.laps,
