@@ -127,8 +127,7 @@ impl World {
         let view = framing::tightened(&Framing::default().viewport(&subject, dots), &subject);
         render::check_fits(view.width * view.height, self.context())?;
         let mode = TextMode { colour: false, unicode: false };
-        let lines =
-            render::draw(&Scene::new(self, None, &view, task)?, &Look::new(&ASCII), Dots::Glyphs, mode);
+        let lines = render::draw(&Scene::new(self, &view, task)?, &Look::new(&ASCII), Dots::Glyphs, mode);
         Ok(lines.iter().flat_map(|line| [line.trim_end(), "\n"]).collect())
     }
 
@@ -138,7 +137,7 @@ impl World {
         let subject = framing::subject(self, true, size, task)?;
         let (view, layout) = ImageLayout::fit(&Framing::default(), &subject, Some(size), THEMES[0]);
         render::check_fits((view.width * view.height).max(size.0 * size.1 / 4), self.context())?;
-        layout.write_png(&Scene::new(self, None, &view, task)?, &mut writer)
+        layout.paint(&Scene::new(self, &view, task)?, "")?.write_png(&mut writer)
     }
 
     /// Limits the memory of this world's whole context. It starts at half of the machine's, and cannot go

@@ -64,7 +64,8 @@ mod world;
 
 pub use analysis::{
     Arrival, Census, Comparison, Condition, Constituent, Details, Extreme, Extremes, Fate, Find, Form, Haul,
-    Heading, Identity, Kind, Law, Match, Matches, Object, Rate, Search, Settling, Unidentified, Verdict,
+    Heading, Identity, Kind, Law, Match, Matches, Object, Rate, Search, Settling, Sighting, Unidentified,
+    Verdict,
 };
 pub use error::{Cause, Error, ErrorKind};
 pub use format::Format;

@@ -93,7 +93,7 @@ impl Law {
         Self { generations, ..Self::default() }
     }
 
-    fn linear(rate: &Rate, generations: u64) -> Self {
+    pub(super) fn linear(rate: &Rate, generations: u64) -> Self {
         let (whole, part) = (&rate.cells / &rate.period, ratio(&(&rate.cells % &rate.period), &rate.period));
         let (coefficient, rate) = (whole.to_f64().map(|whole| whole + part), Some(rate.clone()));
         Self { form: Some(Form::Linear), coefficient, rate, is_known: true, ..Self::unknown(generations) }

@@ -25,9 +25,11 @@ mod rewind;
 mod sawtooth;
 mod search;
 mod separation;
+mod sighting;
 mod stabilisation;
 #[cfg(test)]
 mod tests;
+mod trend;
 mod until;
 mod watch;
 
@@ -45,5 +47,7 @@ pub use law::Law;
 pub use motion::{Heading, Motion};
 pub use objects::Object;
 pub use search::{Find, Haul, Search};
+pub use sighting::Sighting;
+pub use trend::Trend;
 pub use until::{Condition, Until, Verdict};
 pub use watch::Arrival;

@@ -284,7 +284,7 @@ fn pictures_of_classics() {
         let bounds = world.bounds().unwrap();
         let view = framing::tightened(&framing::Framing::default().viewport(bounds, (99, 99)), bounds);
         let lines = draw(
-            &Scene::new(&world, None, &view, &Task::new()).unwrap(),
+            &Scene::new(&world, &view, &Task::new()).unwrap(),
             &Look::new(&ASCII),
             Dots::Glyphs,
             TextMode { colour: false, unicode: false },

@@ -5,7 +5,7 @@ use std::fmt::Write;
 use unicode_width::UnicodeWidthStr;
 
 use super::scene::{Dot, Scene};
-use super::theme::{Dots, EDGE, Look, Rgb};
+use super::theme::{Dots, EDGE, Look, Rgb, SELECTION};
 
 /// What a terminal can show.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -46,8 +46,8 @@ impl Line {
     }
 
     /// Fills two columns, whatever the glyph's own width.
-    fn put_wide(&mut self, glyph: &str, foreground: Option<Rgb>) {
-        self.set_pen(foreground, None);
+    fn put_wide(&mut self, glyph: &str, [foreground, background]: [Option<Rgb>; 2]) {
+        self.set_pen(foreground, background);
         self.text.push_str(glyph);
         if glyph.width() < 2 {
             self.text.push(' ');
@@ -102,7 +102,7 @@ pub fn draw(scene: &Scene, look: &Look, dots: Dots, mode: TextMode) -> Vec<Strin
         framed([upright; 2], &|line, x| match dots {
             Dots::Glyphs => draw_glyph(line, scene.dot(x, y), scene.is_exact(), look),
             Dots::HalfBlocks => draw_half_blocks(line, [scene.dot(x, y), scene.dot(x, y + 1)], look),
-            Dots::Braille => draw_braille(line, |dx, dy| scene.dot(x + dx, y + dy), look),
+            Dots::Braille | Dots::Octants => draw_eight(line, dots, |dx, dy| scene.dot(x + dx, y + dy), look),
         })
     });
     let (top, bottom) = (
@@ -120,14 +120,26 @@ fn draw_glyph(line: &mut Line, dot: Dot, exact: bool, look: &Look) {
         Dot::Born if !line.colour => "+",
         Dot::Died if !line.colour => "x",
         Dot::Dimmed if !exact => look.theme.shades[0],
+        Dot::Trail(_) if !line.colour => look.theme.shades[0],
         Dot::Died => look.theme.shades[0],
-        Dot::Live(_) | Dot::Born | Dot::Dimmed => look.live(),
+        Dot::Preview if !line.colour => "++",
+        Dot::Selected => "::",
+        Dot::Cursor(false) => "[]",
+        Dot::Cursor(true) => "<>",
+        Dot::Live(_) | Dot::Born | Dot::Dimmed | Dot::Trail(_) | Dot::Preview => look.live(),
     };
-    line.put_wide(glyph, dot.colour(look.theme).or(Some(EDGE)));
+    let colours = match dot {
+        Dot::Cursor(true) => [Some([0; 3]), dot.colour(look.theme)],
+        Dot::Selected => [Some(SELECTION), None],
+        _ => [dot.colour(look.theme).or(Some(EDGE)), None],
+    };
+    line.put_wide(glyph, colours);
 }
 
 fn draw_half_blocks(line: &mut Line, dots: [Dot; 2], look: &Look) {
-    let colours = dots.map(|dot| dot.colour(look.theme).filter(|_| line.colour || dot != Dot::Died));
+    let colours = dots.map(|dot| {
+        dot.colour(look.theme).filter(|_| line.colour || !matches!(dot, Dot::Died | Dot::Trail(_)))
+    });
     match (colours, dots) {
         ([None, None], _) => line.put(' ', None, None),
         ([upper, None], _) => line.put('▀', upper, None),
@@ -142,18 +154,27 @@ fn draw_half_blocks(line: &mut Line, dots: [Dot; 2], look: &Look) {
     }
 }
 
-fn draw_braille(line: &mut Line, dot: impl Fn(usize, usize) -> Dot, look: &Look) {
-    /// Unicode's order of the dots.
-    const PLACES: [(usize, usize); 8] = [(0, 0), (0, 1), (0, 2), (1, 0), (1, 1), (1, 2), (0, 3), (1, 3)];
+fn draw_eight(line: &mut Line, dots: Dots, dot: impl Fn(usize, usize) -> Dot, look: &Look) {
     let (mut raised, mut strongest) = (0, 0.0f64);
-    for (bit, (x, y)) in PLACES.into_iter().enumerate() {
-        if let Dot::Live(shade) = dot(x, y) {
-            raised |= 1 << bit;
+    for place in 0..8 {
+        if let Dot::Live(shade) = dot(place % 2, place / 2) {
+            raised |= 1 << place;
             strongest = strongest.max(shade);
         }
     }
-    let glyph = char::from_u32(0x2800 + raised).filter(|_| raised != 0).unwrap_or(' ');
+    let glyph = match dots {
+        #[cfg(feature = "cli")]
+        Dots::Octants => ratatui::symbols::pixel::OCTANTS[usize::from(raised)],
+        _ => braille(raised),
+    };
     line.put(glyph, Some(look.theme.colours.shaded(strongest)), None);
+}
+
+/// `raised` has a bit for each of 2×4 dots, in reading order from the lowest. With none it is a space.
+pub fn braille(raised: u8) -> char {
+    const UNICODE_BITS: [u32; 8] = [1, 8, 2, 16, 4, 32, 64, 128];
+    let bits: u32 = (0..8).filter(|place| raised >> place & 1 == 1).map(|place| UNICODE_BITS[place]).sum();
+    char::from_u32(0x2800 + bits).filter(|_| raised != 0).unwrap_or(' ')
 }
 
 /// A highlighted dot as a picture has it, for its key.

@@ -1,16 +1,21 @@
 //! Worlds as text and as pictures.
 
+mod bitmap;
 mod canvas;
 mod chart;
+mod font;
 pub mod framing;
 mod image;
+mod past;
 mod scene;
 mod theme;
 
+pub use bitmap::{Bitmap, Protocol};
 pub use canvas::{TextMode, draw, swatch};
-pub use chart::Chart;
+pub use chart::{Chart, FIGURE_SIZE};
 pub use image::{DEFAULT_IMAGE_SIZE, ImageLayout, MAX_GIF_FRAME_RATE};
-pub use scene::{Scene, check_fits};
+pub use past::Past;
+pub use scene::{Overlay, Scene, check_fits};
 pub use theme::{ASCII, Dots, Look, THEMES};
 
 /// `values` as a row of bars, scaled between the least and the greatest.

@@ -1,10 +1,13 @@
 //! What a viewport shows of a world, ready to be drawn as text or as an image.
 
+use std::ops::Range;
+use std::sync::Arc;
+
 use num_bigint::{BigInt, BigUint};
 use num_integer::Integer;
 use num_traits::ToPrimitive;
 
-use super::theme::{BORN, DIED, EDGE, Rgb, Theme};
+use super::theme::{BORN, CURSOR, DIED, EDGE, PREVIEW, Rgb, SELECTION, Theme, blend};
 use crate::error::{Result, too_large};
 use crate::geometry::Rect;
 use crate::number::{byte_size, counted};
@@ -22,6 +25,14 @@ pub enum Dot {
     Died,
     /// Alive, but not among the cells that are highlighted.
     Dimmed,
+    /// Dead, but once alive: long ago at 0, and just now at 1.
+    Trail(f64),
+    /// A cell of a piece that is yet to be put down.
+    Preview,
+    /// Dead, and within the selection.
+    Selected,
+    /// With whether it is alive.
+    Cursor(bool),
 }
 
 impl Dot {
@@ -32,6 +43,10 @@ impl Dot {
             Self::Born => Some(BORN),
             Self::Died => Some(DIED),
             Self::Dimmed => Some(EDGE),
+            Self::Trail(glow) => Some(theme.colours.trail(glow)),
+            Self::Preview => Some(PREVIEW),
+            Self::Selected => Some(blend(theme.colours.background, SELECTION, 0.4)),
+            Self::Cursor(_) => Some(CURSOR),
         }
     }
 }
@@ -47,6 +62,32 @@ pub struct Border {
     pub walls: bool,
 }
 
+/// What colours a scene's dots, other than their density.
+#[derive(Clone, Debug)]
+pub(super) enum Tint {
+    /// The cells of an earlier world.
+    Changes(Arc<Raster>),
+    /// The cells to show as born, and as died.
+    Highlights(Arc<[Raster; 2]>),
+    /// For each dot, the frames since it changed.
+    Ages(Arc<Vec<u8>>),
+    /// The same, and all the cells that have ever been alive.
+    Trails(Arc<Vec<u8>>, Arc<Raster>),
+}
+
+/// A dot's colour stops changing this many frames after it did.
+pub(super) const OLDEST: u8 = 64;
+
+/// What an editor draws over the cells. Places are in the scene's dots.
+#[derive(Clone, Debug, Default)]
+pub struct Overlay {
+    pub cursor: Option<(usize, usize)>,
+    /// Its columns and rows.
+    pub selection: Option<[Range<usize>; 2]>,
+    pub preview: Option<Arc<Raster>>,
+}
+
+/// A clone shares its dots.
 #[derive(Clone, Debug)]
 pub struct Scene {
     /// The viewport that was asked for, less whatever lies outside a bounded world.
@@ -54,16 +95,14 @@ pub struct Scene {
     /// The dots that were cut off at the left and at the top.
     pub inset: (usize, usize),
     pub border: Border,
-    raster: Raster,
-    earlier: Option<Raster>,
-    /// The cells to show as born, and as died.
-    highlights: Option<[Raster; 2]>,
+    pub overlay: Overlay,
+    pub(super) raster: Arc<Raster>,
+    pub(super) tint: Option<Tint>,
     densest: f64,
 }
 
 impl Scene {
-    /// With an `earlier` world, the scene also shows what has changed since.
-    pub fn new(world: &World, earlier: Option<&World>, view: &Viewport, task: &Task) -> Result<Self> {
+    pub fn new(world: &World, view: &Viewport, task: &Task) -> Result<Self> {
         let (mut view, mut inset, mut border) = (view.clone(), (0, 0), Border::default());
         if let Some(grid) = world.grid() {
             let asked = view.area();
@@ -90,14 +129,21 @@ impl Scene {
         }
         let raster = world.raster(&view, task)?;
         let densest = raster.densities.iter().copied().fold(0.0, f64::max);
-        let earlier = earlier.map(|earlier| earlier.raster(&view, task)).transpose()?;
-        Ok(Self { view, inset, border, raster, earlier, highlights: None, densest })
+        Ok(Self {
+            view,
+            inset,
+            border,
+            overlay: Overlay::default(),
+            raster: raster.into(),
+            tint: None,
+            densest,
+        })
     }
 
     /// With the cells of `gained` shown as born, those of `lost` as died, and all others dimmed.
     pub fn highlighting(self, gained: &World, lost: &World, task: &Task) -> Result<Self> {
         let highlights = [gained.raster(&self.view, task)?, lost.raster(&self.view, task)?];
-        Ok(Self { highlights: Some(highlights), ..self })
+        Ok(Self { tint: Some(Tint::Highlights(highlights.into())), ..self })
     }
 
     /// Whether each dot is one cell.
@@ -109,20 +155,67 @@ impl Scene {
         self.densest == 0.0
     }
 
+    /// The columns and rows of the dots that hold any of `area`, if some do.
+    pub fn dots_of(&self, area: &Rect) -> Option<[Range<usize>; 2]> {
+        let seen = area.intersection(&self.view.area())?;
+        let (start, end) = (self.view.corner.to(&seen.corner()), self.view.corner.to(&seen.end()));
+        let span = |start: BigInt, end: BigInt| {
+            Some(
+                (start.magnitude() / &self.view.zoom).to_usize()?
+                    ..end.magnitude().div_ceil(&self.view.zoom).to_usize()?,
+            )
+        };
+        Some([span(start.x, end.x)?, span(start.y, end.y)?])
+    }
+
+    /// Whether any cell of a dot is alive.
+    #[inline]
+    pub fn is_lit(&self, x: usize, y: usize) -> bool {
+        self.raster.at(x, y) > 0.0
+    }
+
+    /// With all of the overlay.
     #[inline]
     pub fn dot(&self, x: usize, y: usize) -> Dot {
-        let density = self.raster.at(x, y);
-        if let Some(highlights) = &self.highlights {
-            return match highlights.each_ref().map(|cells| cells.at(x, y)) {
-                [gained, lost] if lost > gained => Dot::Died,
-                [gained, _] if gained > 0.0 => Dot::Born,
-                _ if density > 0.0 => Dot::Dimmed,
-                _ => Dot::Dead,
-            };
+        match self.dot_beneath_cursor(x, y) {
+            dot if self.overlay.cursor == Some((x, y)) => {
+                Dot::Cursor(dot == Dot::Preview || self.is_lit(x, y))
+            }
+            dot => dot,
         }
-        match (self.earlier.as_ref().map(|earlier| earlier.at(x, y) > 0.0), density > 0.0) {
-            (Some(false), true) => Dot::Born,
-            (Some(true), false) => Dot::Died,
+    }
+
+    #[inline]
+    pub fn dot_beneath_cursor(&self, x: usize, y: usize) -> Dot {
+        let Overlay { selection, preview, .. } = &self.overlay;
+        let is_selected =
+            || selection.as_ref().is_some_and(|[across, down]| across.contains(&x) && down.contains(&y));
+        match self.tinted_dot(x, y) {
+            _ if preview.as_ref().is_some_and(|cells| cells.at(x, y) > 0.0) => Dot::Preview,
+            Dot::Dead | Dot::Trail(_) if is_selected() => Dot::Selected,
+            dot => dot,
+        }
+    }
+
+    #[inline]
+    fn tinted_dot(&self, x: usize, y: usize) -> Dot {
+        let density = self.raster.at(x, y);
+        // The root stretches the first few frames, in which most cells live and die.
+        let youth = |ages: &[u8]| 1.0 - (f64::from(ages[y * self.view.width + x]) / f64::from(OLDEST)).sqrt();
+        match (&self.tint, density > 0.0) {
+            (Some(Tint::Highlights(highlights)), is_lit) => {
+                match highlights.each_ref().map(|cells| cells.at(x, y)) {
+                    [gained, lost] if lost > gained => Dot::Died,
+                    [gained, _] if gained > 0.0 => Dot::Born,
+                    _ if is_lit => Dot::Dimmed,
+                    _ => Dot::Dead,
+                }
+            }
+            (Some(Tint::Changes(earlier)), true) if earlier.at(x, y) == 0.0 => Dot::Born,
+            (Some(Tint::Changes(earlier)), false) if earlier.at(x, y) > 0.0 => Dot::Died,
+            (Some(Tint::Ages(ages)), true) => Dot::Live(youth(ages)),
+            (Some(Tint::Trails(..)), true) => Dot::Live(1.0),
+            (Some(Tint::Trails(ages, visited)), false) if visited.at(x, y) > 0.0 => Dot::Trail(youth(ages)),
             // The root lifts sparse dots, which are most of what Life leaves.
             (_, true) => Dot::Live((density / self.densest).sqrt()),
             (_, false) => Dot::Dead,

@@ -14,6 +14,8 @@ pub enum Dots {
     Glyphs,
     HalfBlocks,
     Braille,
+    /// Like Braille, in solid blocks, which few terminals have.
+    Octants,
 }
 
 impl Dots {
@@ -22,7 +24,7 @@ impl Dots {
         match self {
             Self::Glyphs => (1, 1, 2),
             Self::HalfBlocks => (1, 2, 1),
-            Self::Braille => (2, 4, 1),
+            Self::Braille | Self::Octants => (2, 4, 1),
         }
     }
 
@@ -45,6 +47,21 @@ pub struct Colours {
 pub const BORN: Rgb = [0, 215, 95];
 pub const DIED: Rgb = [215, 0, 0];
 pub const EDGE: Rgb = [128, 128, 128];
+pub const PREVIEW: Rgb = [255, 175, 0];
+pub const CURSOR: Rgb = [255, 95, 215];
+pub const SELECTION: Rgb = [95, 135, 255];
+
+/// What a cell's colour tells.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Colouring {
+    Density,
+    /// Births and deaths.
+    Changes,
+    /// How long it has lived.
+    Age,
+    /// How long ago it died.
+    Trails,
+}
 
 #[derive(Debug, PartialEq, Eq)]
 pub struct Theme {
@@ -56,8 +73,7 @@ pub struct Theme {
     /// Glyphs for dots that stand for many cells, sparsest first.
     pub shades: &'static [&'static str],
     pub colours: Colours,
-    /// Whether births and deaths get their own colours.
-    pub shows_changes: bool,
+    pub colouring: Colouring,
 }
 
 const GREEN: Colours = Colours { background: [13, 17, 23], faint: [0, 95, 135], live: [95, 215, 95] };
@@ -70,7 +86,7 @@ const BLOCKS: Theme = Theme {
     dead: "·",
     shades: &["░░", "▒▒", "▓▓", "██"],
     colours: GREEN,
-    shows_changes: false,
+    colouring: Colouring::Density,
 };
 
 pub const ASCII: Theme = Theme {
@@ -84,7 +100,7 @@ pub const ASCII: Theme = Theme {
 };
 
 /// The first is the default.
-pub const THEMES: [&Theme; 8] = [
+pub const THEMES: [&Theme; 10] = [
     &BLOCKS,
     &Theme {
         name: "braille",
@@ -107,7 +123,7 @@ pub const THEMES: [&Theme; 8] = [
         name: "changes",
         description: "births in green and deaths in red",
         colours: Colours { background: [18, 18, 18], faint: [95, 95, 135], live: [135, 175, 215] },
-        shows_changes: true,
+        colouring: Colouring::Changes,
         ..BLOCKS
     },
     &Theme {
@@ -129,6 +145,20 @@ pub const THEMES: [&Theme; 8] = [
         name: "paper",
         description: "dark ink, for light terminals and for print",
         colours: Colours { background: [255, 255, 255], faint: [175, 175, 215], live: [0, 0, 135] },
+        ..BLOCKS
+    },
+    &Theme {
+        name: "age",
+        description: "newborn cells are gold, and turn violet as they last",
+        colours: Colours { background: [16, 12, 28], faint: [135, 95, 255], live: [255, 215, 95] },
+        colouring: Colouring::Age,
+        ..BLOCKS
+    },
+    &Theme {
+        name: "trails",
+        description: "a fading glow wherever cells have been",
+        colours: Colours { background: [6, 8, 20], faint: [0, 135, 255], live: [215, 255, 255] },
+        colouring: Colouring::Trails,
         ..BLOCKS
     },
 ];
@@ -164,6 +194,17 @@ impl Look {
         if self.live.is_some() || self.dead.is_some() { Dots::Glyphs } else { self.theme.dots }
     }
 
+    /// Whether it is about colours only, so that pixels can stand in for its characters.
+    pub fn suits_pixels(&self) -> bool {
+        self.dots() != Dots::Glyphs
+    }
+
+    /// Like [`Look::dots`], on a terminal that may have octants. Eight of those share one colour.
+    pub fn finest_dots(&self, has_octants: bool) -> Dots {
+        let is_plain = self.dots() == Dots::HalfBlocks && self.theme.colouring == Colouring::Density;
+        if has_octants && is_plain { Dots::Octants } else { self.dots() }
+    }
+
     pub fn live(&self) -> &str {
         self.live.as_deref().unwrap_or(self.theme.live)
     }
@@ -181,11 +222,26 @@ impl Look {
     }
 }
 
+/// `part` of the way from one colour to another.
+pub fn blend(from: Rgb, to: Rgb, part: f64) -> Rgb {
+    std::array::from_fn(|channel| {
+        (f64::from(from[channel]) * (1.0 - part) + f64::from(to[channel]) * part) as u8
+    })
+}
+
 impl Colours {
     /// The colour of a dot whose `shade` is from 0 to 1.
     pub fn shaded(&self, shade: f64) -> Rgb {
-        std::array::from_fn(|channel| {
-            (f64::from(self.faint[channel]) * (1.0 - shade) + f64::from(self.live[channel]) * shade) as u8
-        })
+        blend(self.faint, self.live, shade)
+    }
+
+    /// The colour where a cell has been: long ago at 0, and just now at 1.
+    pub fn trail(&self, glow: f64) -> Rgb {
+        blend(self.background, self.faint, 0.3 + 0.7 * glow)
+    }
+
+    /// Between the background at 0, and at 1 the black or white that stands out from it.
+    pub fn ink(&self, strength: f64) -> Rgb {
+        blend(self.background, if self.background[1] < 128 { [255; 3] } else { [0; 3] }, strength)
     }
 }

@@ -108,6 +108,9 @@ pub struct Play {
     /// Stop after this many generations
     #[arg(long = "for", value_name = "N", value_parser = parse_count)]
     pub length: Option<BigUint>,
+    /// Wait for the space bar
+    #[arg(long)]
+    pub paused: bool,
 }
 
 #[derive(Debug, Args)]
@@ -227,6 +230,9 @@ pub struct Plot {
     /// Give each doubling of time the same width
     #[arg(long)]
     pub log: bool,
+    /// The heading of an .svg or a .png [default: the pattern's name]
+    #[arg(long, value_name = "TEXT")]
+    pub title: Option<String>,
     /// Write an .svg, .png or .csv file
     #[arg(long, value_name = "FILE")]
     pub out: Option<PathBuf>,
@@ -341,6 +347,12 @@ pub struct Export {
     /// The size in pixels [default: up to 960x720]
     #[arg(long, value_name = "WxH", value_parser = values::image_size)]
     pub size: Option<(usize, usize)>,
+    /// Write a line below the picture [default: the pattern's name, generation and population]
+    #[arg(long, value_name = "TEXT", num_args = 0..=1)]
+    pub caption: Option<Option<String>>,
+    /// Leave out the lines between large cells
+    #[arg(long)]
+    pub no_grid: bool,
     /// Frames in a GIF [default: 60]
     #[arg(long, value_name = "N", value_parser = values::frame_count)]
     pub frames: Option<u64>,

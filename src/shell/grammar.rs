@@ -6,7 +6,7 @@ use num_bigint::{BigInt, BigUint};
 use super::arguments::{
     Area, Axis, Checkpoint, DiffArguments, Export, FindArguments, IdentifyArguments, Limit, Load,
     MarkArguments, Place, PlaceArguments, Play, Plot, Random, ReplaceArguments, Save, SearchArguments,
-    ShowArguments, Switch, Track, Turn, UntilArguments, WatchArguments, Within,
+    ShowArguments, Switch, Track, Turn, UntilArguments, View, WatchArguments, Within,
 };
 use super::values::{self, Extent};
 use crate::number::{parse_count, parse_integer};
@@ -29,9 +29,9 @@ pub enum Command {
         after_help = "Examples:\n  random\n  random 200x100 --density 35%\n  random 32 --symmetry D8 --seed 7"
     )]
     Random(Random),
-    /// Make a world by answering four questions
+    /// Make a world by answering questions, and watch it
     #[command(
-        after_help = "It asks for the size, the edges, the colony and the look. Enter takes the default.\nA script answers with the lines that follow."
+        after_help = "It asks for the size, the edges, the colony and the look, and then whether to play it.\nEnter takes the default.\nA script answers with the lines that follow."
     )]
     New,
     /// List or search the built-in patterns, and those in your `patterns` folders
@@ -115,6 +115,11 @@ pub enum Command {
         after_help = "Space pauses, q stops, and ? lists the other keys.\n\nExamples:\n  play\n  play --step 64 --fps 10\n  play --for 4 --size 20x10"
     )]
     Play(Play),
+    /// Draw, select, copy and paste cells, full screen
+    #[command(
+        after_help = "It is `play`, paused and with a cursor. ? lists the keys, and the mouse works too.\n\nExamples:\n  clear; edit\n  load gosper-gun; edit\n  edit 1e9 1e9"
+    )]
+    Edit(View),
     /// Tell the generation, population and bounds in full, and what the engine has done
     Stats,
     /// List, preview or choose display themes
@@ -271,12 +276,12 @@ pub enum Command {
     Save(Save),
     /// Write a PNG picture or an animated GIF
     #[command(
-        after_help = "Examples:\n  export ash.png\n  export gun.gif --frames 30\n  export detail.png 0 0 --size 1200x800"
+        after_help = "Examples:\n  export ash.png\n  export gun.gif --frames 30 --caption\n  export detail.png 0 0 --size 1200x800"
     )]
     Export(Export),
     /// Show or change a setting
     #[command(
-        after_help = "Settings: memory, threads, engine, simd, theme, live, dead, patterns. `default` resets one.\nThose made at the prompt are kept for next time.\n\nExamples:\n  set\n  set memory 4G\n  set live @\n  set patterns ~/golly/Patterns"
+        after_help = "Settings: memory, threads, engine, simd, theme, live, dead, graphics, patterns.\n`default` resets one. Those made at the prompt are kept for next time.\n\nExamples:\n  set\n  set memory 4G\n  set live @\n  set patterns ~/golly/Patterns"
     )]
     Set {
         /// The setting [default: show them all]

@@ -2,6 +2,7 @@
 
 use std::io::Read;
 
+use super::graphics::Abilities;
 use crate::error::Result;
 
 pub trait Host {
@@ -34,6 +35,16 @@ pub trait Host {
 
     /// Whether a full-screen viewer can run.
     fn has_terminal(&self) -> bool;
+
+    /// Whether this is the viewer, running a command that was typed in it.
+    fn is_viewer(&self) -> bool {
+        false
+    }
+
+    /// What the terminal can draw, if results go to one.
+    fn abilities(&mut self) -> Option<Abilities> {
+        None
+    }
 
     /// Keeps a setting for next time, if this front end does that. `None` forgets it.
     fn remember(&mut self, _name: &str, _value: Option<&str>) {}

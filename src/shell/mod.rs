@@ -2,12 +2,14 @@
 
 mod arguments;
 mod commands;
+mod completion;
 mod front;
 #[cfg(test)]
 mod fuzz;
 #[cfg(fuzzing)]
 mod fuzz_entry;
 mod grammar;
+mod graphics;
 mod host;
 #[cfg(test)]
 mod model;

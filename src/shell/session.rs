@@ -10,6 +10,7 @@ use ahash::AHashMap;
 
 use super::commands::{Invocation, parse_yes_or_no};
 use super::grammar::Command;
+use super::graphics::{Abilities, Graphics, Surface};
 use super::host::Host;
 use super::parser::Parser;
 use super::reply::Reply;
@@ -57,6 +58,7 @@ pub struct Session {
     pub context: Context,
     pub timeline: Timeline,
     pub look: Look,
+    pub graphics: Graphics,
     /// The collections that `load` and `patterns` search.
     pub pattern_folders: Vec<PathBuf>,
     pub output: Output,
@@ -78,6 +80,7 @@ impl Session {
             timeline: Timeline::new(context.empty()),
             context,
             look: Self::default_look(output.mode),
+            graphics: Graphics::Auto,
             pattern_folders: Vec::new(),
             output,
             task,
@@ -91,6 +94,17 @@ impl Session {
 
     pub fn default_look(mode: TextMode) -> Look {
         Look::new(if mode.unicode { THEMES[0] } else { &ASCII })
+    }
+
+    /// What the terminal can draw, if that matters. It may be asked.
+    pub fn abilities(&self, host: &mut dyn Host) -> Option<Abilities> {
+        let Output { json, mode, .. } = self.output;
+        (mode.unicode && !json && self.graphics != Graphics::Off).then(|| host.abilities()).flatten()
+    }
+
+    pub fn surface(&self, host: &mut dyn Host) -> Surface {
+        let surface = |abilities: Abilities| abilities.surface(self.graphics, self.output.mode.colour);
+        self.abilities(host).map(surface).unwrap_or_default()
     }
 
     /// Runs each command of `line`, and writes its reply.

@@ -80,3 +80,18 @@ pub fn can_edit_lines() -> bool {
     let name = std::env::var("TERM").unwrap_or_default().to_lowercase();
     !["dumb", "cons25", "emacs"].contains(&name.as_str()) && controlling_terminal().is_ok()
 }
+
+/// Reads what comes within `wait`, which may be nothing. Fails if the terminal has gone.
+#[cfg(unix)]
+pub fn read_within(wait: std::time::Duration, bytes: &mut [u8]) -> io::Result<usize> {
+    use rustix::event::{PollFd, PollFlags, poll};
+
+    let terminal = io::stdin();
+    match poll(&mut [PollFd::new(&terminal, PollFlags::IN)], wait.try_into().ok().as_ref()) {
+        Ok(0) | Err(rustix::io::Errno::INTR) => Ok(0),
+        ready => match ready.and_then(|_| rustix::io::read(&terminal, bytes)) {
+            Ok(0) | Err(_) => Err(io::Error::other("the terminal has gone")),
+            Ok(count) => Ok(count),
+        },
+    }
+}

@@ -172,6 +172,12 @@ impl World {
         Ok(self)
     }
 
+    /// Whether the two have the same cells, edges and generation because one is a clone. It looks at no cell.
+    pub(crate) fn is_clone_of(&self, other: &World) -> bool {
+        Arc::ptr_eq(&self.cells, &other.cells)
+            && (&self.generation, self.grid) == (&other.generation, other.grid)
+    }
+
     pub(crate) fn with_generation(self, generation: BigUint) -> World {
         World { generation, ..self }
     }

@@ -36,13 +36,7 @@ impl Invocation<'_> {
         self.world().check_inside(&corner)?;
         let (found, task) = (self.piece(&placement.pattern)?, self.task);
         let rule = self.world().rule().clone();
-        if let Some(own) = found.pattern.rule.as_ref().filter(|own| own.rule.table() != rule.table()) {
-            self.warn(&format!(
-                "{} was made for {}, and will run under {rule} here",
-                found.title(),
-                own.rule
-            ));
-        }
+        self.warn_of_other_rule(&found);
         let phase = placement.phase.clone().unwrap_or_default();
         let piece = found.pattern.cells.clone().with_rule(rule).with_generation(BigUint::ZERO);
         let piece = self.with_room(|_| piece.after(phase.clone(), task))?;

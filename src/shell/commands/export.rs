@@ -6,7 +6,7 @@ use crate::format::write_file;
 use crate::geometry::Rect;
 use crate::number::{brief, counted};
 use crate::render::framing::{self, Framing};
-use crate::render::{DEFAULT_IMAGE_SIZE, ImageLayout, MAX_GIF_FRAME_RATE, Scene};
+use crate::render::{Bitmap, DEFAULT_IMAGE_SIZE, ImageLayout, MAX_GIF_FRAME_RATE};
 use crate::shell::arguments::Export;
 use crate::shell::reply::Reply;
 use crate::shell::reply::json::{Decimal, Fields};
@@ -15,7 +15,23 @@ use crate::text::{printable, quoted};
 const DEFAULT_FRAMES: u64 = 60;
 const DEFAULT_FRAME_RATE: u64 = 15;
 
+/// More of a title or a caption would not fit on a picture.
+const MAX_TITLE_CHARS: usize = 120;
+
+/// As a title or a caption.
+pub fn one_line(text: &str) -> String {
+    printable(text).chars().filter(|c| !matches!(c, '\u{fffe}' | '\u{ffff}')).take(MAX_TITLE_CHARS).collect()
+}
+
 impl Invocation<'_> {
+    /// The name of the pattern that this run began with, or of its file.
+    pub(super) fn pattern_title(&self) -> Option<String> {
+        let run = self.current_run();
+        let file = || Some(run.file.as_ref()?.file_name()?.to_string_lossy().into_owned());
+        let soup = || run.soup.map(|soup| format!("Soup {}", soup.seed));
+        run.metadata.name.clone().or_else(file).or_else(soup).as_deref().map(one_line)
+    }
+
     pub(super) fn export(&mut self, export: &Export) -> Result<Reply> {
         let (path, name) = (expand_home(&export.file), export.file.to_string_lossy());
         let is_gif =
@@ -41,7 +57,9 @@ impl Invocation<'_> {
         let size = export.size.unwrap_or(DEFAULT_IMAGE_SIZE);
         self.check_picture_fits(size.0 * size.1 / 4)?;
         let subject = self.subject_over(&framing, &(&step * (frames - 1)), size)?;
-        let (view, layout) = ImageLayout::fit(&framing, &subject, export.size, self.session.look.theme);
+        let fit = if export.caption.is_some() { ImageLayout::fit_captioned } else { ImageLayout::fit };
+        let (view, mut layout) = fit(&framing, &subject, export.size, self.session.look.theme);
+        layout.has_grid = !export.no_grid;
         self.check_picture_fits(view.width * view.height)?;
 
         let frame_rate = export.fps.unwrap_or(DEFAULT_FRAME_RATE);
@@ -50,23 +68,35 @@ impl Invocation<'_> {
                 "a GIF plays at most {MAX_GIF_FRAME_RATE} frames a second; --step makes it go faster"
             ));
         }
-        let (mut world, mut earlier) = (self.world().clone(), self.earlier_for_theme()?);
+        let (mut world, mut past, title) = (self.world().clone(), self.past(&view)?, self.pattern_title());
         let (task, quiet, mut drawn) = (self.task, self.task.part(), 0);
-        let mut next = || -> Result<Option<Scene>> {
+        let mut next = || -> Result<Option<Bitmap>> {
             if drawn == frames {
                 return Ok(None);
             }
             if drawn > 0 {
-                earlier = Some(world.clone()).filter(|_| layout.theme.shows_changes);
                 world.advance(step.clone(), &quiet)?;
             }
             drawn += 1;
             task.report(drawn as f64 / frames as f64);
-            Scene::new(&world, earlier.as_ref(), &view, task).map(Some)
+            let caption = export.caption.as_ref().map(|text| {
+                let facts = || {
+                    format!(
+                        "generation {}  ·  {}",
+                        brief(world.generation()),
+                        counted(world.population(), "cell")
+                    )
+                };
+                text.as_deref().map_or_else(
+                    || title.iter().cloned().chain([facts()]).collect::<Vec<_>>().join("  ·  "),
+                    one_line,
+                )
+            });
+            layout.paint(&past.scene(&world, &view, task)?, &caption.unwrap_or_default()).map(Some)
         };
         write_file(&path, replace, |out| match is_gif {
             true => layout.write_gif(frame_rate.min(MAX_GIF_FRAME_RATE), next, out),
-            false => next()?.map_or(Ok(()), |scene| layout.write_png(&scene, out)),
+            false => next()?.map_or(Ok(()), |bitmap| bitmap.write_png(out)),
         })?;
 
         let outside = self.world().population() - self.world().cropped(&view.area(), self.task)?.population();

@@ -54,11 +54,7 @@ pub(super) fn law_in_words(law: &Law) -> String {
         (Some(Form::Constant), ..) => {
             return format!("The population stays near {}.", brief(coefficient.round()));
         }
-        (Some(Form::Logarithmic), ..) => "ln t",
-        (Some(Form::SquareRoot), ..) => "t^0.5",
-        (Some(Form::Linear), ..) => "t",
-        (Some(Form::Linearithmic), ..) => "t ln t",
-        (Some(Form::Quadratic), ..) => "t²",
+        (Some(form), ..) if let Some(variable) = variable(form) => variable,
         (.., Some(power)) => {
             return format!("No one law fits all of it; lately it has gone roughly as t^{power:.1}.");
         }
@@ -74,6 +70,26 @@ pub(super) fn law_in_words(law: &Law) -> String {
         }
         None => format!("It grows as {}.", times(coefficient, variable)),
     }
+}
+
+fn variable(form: Form) -> Option<&'static str> {
+    Some(match form {
+        Form::Logarithmic => "ln t",
+        Form::SquareRoot => "t^0.5",
+        Form::Linear => "t",
+        Form::Linearithmic => "t ln t",
+        Form::Quadratic => "t²",
+        _ => return None,
+    })
+}
+
+/// For the key of a plot.
+pub(super) fn law_as_formula(law: &Law) -> Option<String> {
+    let formula = match &law.floor {
+        Some(floor) => return Some(format!("falls back to {}", counted(floor, "cell"))),
+        None => times(law.coefficient?, variable(law.form?)?),
+    };
+    Some(format!("grows as {formula} ({})", if law.is_proved { "proved" } else { "fitted" }))
 }
 
 pub(super) fn spell_gain(cells: &BigUint, period: &BigUint, on_average: bool) -> String {

@@ -15,16 +15,16 @@ const GROUPS: [(&str, &[&str]); 10] = [
     ("Find", &["find", "diff", "watch"]),
     ("Return", &["undo", "redo", "mark", "recall", "history"]),
     ("Edit", &["cell", "place", "erase", "crop", "clear", "move", "rotate", "flip", "rule", "world"]),
-    ("Build", &["copy", "replace", "rewind"]),
+    ("Build", &["edit", "copy", "replace", "rewind"]),
     ("Share", &["save", "export"]),
     ("Shell", &["set", "help", "quit"]),
 ];
 
 const FIRST_STEPS: [(&str, &str); 6] = [
-    ("new", "make a colony and watch it"),
     ("load acorn; play", "watch seven cells grow into 633"),
     ("step 1e9; show", "jump a billion generations, and look"),
     ("fate", "learn what it becomes, and when"),
+    ("new", "make a colony and watch it"),
     ("help step", "more on any command, with examples"),
     ("help life", "what the Game of Life is"),
 ];

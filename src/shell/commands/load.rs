@@ -41,13 +41,35 @@ impl Invocation<'_> {
         self.start_pattern(found, load.keep_world)
     }
 
+    /// The title and cells of a pattern that is named, or if it `is_pasted`, given as text.
+    pub fn cells_of(&mut self, text: &str, is_pasted: bool) -> Result<(String, World)> {
+        let found = if is_pasted { self.read_text(text, None)? } else { self.find_pattern(text, None)? };
+        let found = self.with_warnings_given(found);
+        self.warn_of_other_rule(&found);
+        Ok((found.title().to_owned(), found.pattern.cells))
+    }
+
+    pub(super) fn warn_of_other_rule(&mut self, found: &Found) {
+        let rule = self.world().rule().clone();
+        if let Some(own) = found.pattern.rule.as_ref().filter(|own| own.rule.table() != rule.table()) {
+            self.warn(&format!(
+                "{} was made for {}, and will run under {rule} here",
+                found.title(),
+                own.rule
+            ));
+        }
+    }
+
     /// Like [`Invocation::find_pattern`], for one that is used beside the world. It gives its warnings now.
     pub(super) fn piece(&mut self, name: &str) -> Result<Found> {
-        let found = self.find_pattern(name, None)?;
+        self.find_pattern(name, None).map(|found| self.with_warnings_given(found))
+    }
+
+    fn with_warnings_given(&mut self, found: Found) -> Found {
         for note in &found.pattern.notes {
             self.warn(&format!("{}: {note}", found.title()));
         }
-        Ok(found)
+        found
     }
 
     /// Reads a built-in, a file, a mark, an apgcode, RLE text or a file of a collection: the first that `name` can be.

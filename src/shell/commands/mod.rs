@@ -90,6 +90,7 @@ impl<'a> Invocation<'a> {
             Command::History => Ok(self.history()),
             Command::Show(show) => self.show(show),
             Command::Play(play) => self.play(play),
+            Command::Edit(view) => self.open_editor(view),
             Command::Stats => Ok(self.stats()),
             Command::Theme { name } => self.theme(name.as_deref()),
             Command::Fate { limit, within } => self.within(within, |this| this.fate(limit.generations)),

@@ -1,4 +1,4 @@
-//! `new`: a world from four questions.
+//! `new`: a world from the answers to a few questions.
 
 use super::load::{Found, plan_soup};
 use super::rules::grid_for;
@@ -24,7 +24,7 @@ enum Colony {
 
 impl Invocation<'_> {
     pub(super) fn new_world(&mut self) -> Result<Reply> {
-        self.tell("Four questions. Enter takes the answer in [brackets]; Ctrl-C gives up.");
+        self.tell("Five questions. Enter takes the answer in [brackets]; Ctrl-C gives up.");
         let (width, height) = self.size_that_fills(self.session.look.dots());
         let usual = Extent::Bounded { width, height };
         let extent = self.ask(
@@ -180,7 +180,9 @@ impl Invocation<'_> {
         if !self.host.has_terminal() || self.session.output.json {
             return Ok(false);
         }
-        self.tell(&self.mode.fitted(&format!("\n{summary}")));
+        let way_out =
+            self.world().grid().map(|_| " What you load next lands in it too, until `world infinite`.");
+        self.tell(&self.mode.fitted(&format!("\n{summary}{}", way_out.unwrap_or_default())));
         loop {
             match self.host.read_line("Play it now? [Y/n] ") {
                 Ok(Some(answer)) if answer.trim().is_empty() => return Ok(true),

@@ -1,4 +1,4 @@
-//! `play`: on a terminal through the viewer, and elsewhere as printed frames.
+//! `play` and `edit`: on a terminal through the viewer, and elsewhere as printed frames.
 
 use num_bigint::BigUint;
 use num_integer::Integer;
@@ -7,9 +7,9 @@ use super::Invocation;
 use super::track::MAX_ROWS;
 use crate::error::{Result, invalid};
 use crate::number::{brief, counted, grouped};
+use crate::render::draw;
 use crate::render::framing::Framing;
-use crate::render::{Scene, draw};
-use crate::shell::arguments::Play;
+use crate::shell::arguments::{Play, View};
 use crate::shell::reply::Reply;
 use crate::shell::reply::json::{Decimal, Frame, JsonList, LongList};
 use crate::shell::viewer::{self, PlayOptions};
@@ -21,7 +21,8 @@ impl Invocation<'_> {
     pub(super) fn play(&mut self, play: &Play) -> Result<Reply> {
         let (framing, step) = (self.framing(&play.view)?, play.step.clone().unwrap_or(1u8.into()));
         StepJob::new(self.world(), play.length.clone().unwrap_or_default())?;
-        if !self.host.has_terminal() || self.session.output.json {
+        self.check_outside_viewer()?;
+        if !self.has_screen() {
             let needs_length = || {
                 invalid!(
                     "without a terminal, `play` prints its frames and needs to know how many; add --for N"
@@ -34,26 +35,50 @@ impl Invocation<'_> {
                 play.size,
             );
         }
-        self.host.show_progress(None);
-        let options = PlayOptions {
-            world: self.world().clone(),
-            start: self.current_run().start.clone(),
+        self.view(PlayOptions {
             framing,
             size: play.size,
             step,
             frame_rate: play.fps.unwrap_or(DEFAULT_FRAME_RATE),
             end: play.length.as_ref().map(|length| self.world().generation() + length),
-        };
-        let mut look = self.session.look.clone();
-        let ending = viewer::run(options, &mut look, self.mode, self.task)?;
-        if look != self.session.look {
-            self.choose("theme", Some(look.theme.name))?;
+            is_running: !play.paused,
+            is_editing: false,
+        })
+    }
+
+    pub(super) fn open_editor(&mut self, view: &View) -> Result<Reply> {
+        self.check_outside_viewer()?;
+        if !self.has_screen() {
+            return Err(invalid!("`edit` needs a terminal; in a script, use `cell`, `place` and `erase`"));
         }
-        let run = ending
-            .edited
-            .map_or_else(|| self.current_run().clone(), |start| self.current_run().edited(start).into());
-        self.record(ending.world, run);
-        Ok(self.report(self.status()).failed(ending.failure))
+        self.view(PlayOptions {
+            framing: self.framing(view)?,
+            size: None,
+            step: 1u8.into(),
+            frame_rate: DEFAULT_FRAME_RATE,
+            end: None,
+            is_running: false,
+            is_editing: true,
+        })
+    }
+
+    fn has_screen(&self) -> bool {
+        self.host.has_terminal() && !self.session.output.json
+    }
+
+    fn check_outside_viewer(&self) -> Result<()> {
+        match self.host.is_viewer() {
+            true => Err(invalid!(
+                "this is the viewer already; space runs the world, and Tab shows or hides the cursor"
+            )),
+            false => Ok(()),
+        }
+    }
+
+    fn view(&mut self, options: PlayOptions) -> Result<Reply> {
+        self.host.show_progress(None);
+        let failure = viewer::run(options, self.session, self.host).err();
+        Ok(self.report(self.status()).failed(failure))
     }
 
     fn print_frames(
@@ -72,11 +97,10 @@ impl Invocation<'_> {
         let room = self.picture_room(size)?;
         let subject = self.subject_over(framing, length, self.session.look.dots().within(room.0, room.1))?;
         let (view, dots) = self.frame(framing, &subject, room, self.session.look.dots());
-        let (mut world, mut earlier) = (self.world().clone(), self.earlier_for_theme()?);
+        let (mut world, mut past) = (self.world().clone(), self.past(&view)?);
         let (end, quiet, mut frames) = (world.generation() + length, self.task.part(), JsonList::new());
-        let mut print = |this: &mut Self, world: &World, earlier: Option<&World>| {
-            let lines =
-                draw(&Scene::new(world, earlier, &view, this.task)?, &this.session.look, dots, this.mode);
+        let mut print = |this: &mut Self, world: &World| {
+            let lines = draw(&past.scene(world, &view, this.task)?, &this.session.look, dots, this.mode);
             let lines: Vec<&str> = lines.iter().map(|line| line.trim_end_matches(' ')).collect();
             let (generation, population) = (world.generation(), world.population());
             this.add_to_list(&mut frames, || Frame {
@@ -91,12 +115,11 @@ impl Invocation<'_> {
             ));
             this.print_now(&format!("{heading}\n{}\n\n", lines.join("\n")))
         };
-        let mut outcome = print(self, &world, earlier.as_ref());
+        let mut outcome = print(self, &world);
         while outcome.is_ok() && *world.generation() < end {
-            earlier = Some(world.clone()).filter(|_| self.session.look.theme.shows_changes);
             outcome = world
                 .advance((&end - world.generation()).min(step.clone()), &quiet)
-                .and_then(|()| print(self, &world, earlier.as_ref()));
+                .and_then(|()| print(self, &world));
         }
         Ok(self.finish_step(world, outcome.err(), None).list(LongList::Frames(frames)))
     }

@@ -2,13 +2,16 @@
 
 use std::path::PathBuf;
 
+use clap::ValueEnum;
+
 use super::Invocation;
 use crate::budget::Budget;
 use crate::catalog;
 use crate::error::{Result, invalid};
 use crate::number::byte_size;
 use crate::render::framing::Framing;
-use crate::render::{Look, Scene, THEMES, TextMode, draw};
+use crate::render::{Look, Past, THEMES, TextMode, draw};
+use crate::shell::graphics::Graphics;
 use crate::shell::reply::Reply;
 use crate::shell::reply::json::Fields;
 use crate::shell::session::Session;
@@ -18,7 +21,7 @@ use crate::world::Simd;
 use crate::world::{Algorithm, Options};
 
 /// Each setting, and what it is.
-pub const SETTINGS: [(&str, &str); 8] = [
+pub const SETTINGS: [(&str, &str); 9] = [
     ("memory", "the limit for the whole process"),
     ("threads", "how many cores to use"),
     ("engine", "how to step; auto measures and chooses"),
@@ -26,6 +29,7 @@ pub const SETTINGS: [(&str, &str); 8] = [
     ("theme", "how cells look"),
     ("live", "the character for a live cell"),
     ("dead", "the character for a dead cell"),
+    ("graphics", "how pictures reach the terminal: auto, kitty, sixel or off"),
     ("patterns", "folders of pattern files to load by name"),
 ];
 
@@ -49,6 +53,17 @@ impl Session {
             }
             "live" => self.look.live = value.map(Look::parse_glyph).transpose()?,
             "dead" => self.look.dead = value.map(Look::parse_glyph).transpose()?,
+            "graphics" => {
+                let unknown = |_| {
+                    invalid!(
+                        "{} is not a way to draw; choose from auto, kitty, sixel, off",
+                        quoted(value.unwrap_or_default())
+                    )
+                };
+                self.graphics = value
+                    .map_or(Ok(Graphics::Auto), |value| Graphics::from_str(value, true))
+                    .map_err(unknown)?
+            }
             "patterns" => match value {
                 Some(value) => self.add_pattern_folders(&values::folders(value)?),
                 None => self.pattern_folders.clear(),
@@ -76,6 +91,7 @@ impl Session {
             "simd" => options.simd.name().into(),
             "theme" => self.look.theme.name.into(),
             "live" => self.look.live().into(),
+            "graphics" => format!("{:?}", self.graphics).to_lowercase(),
             "patterns" => {
                 std::env::join_paths(&self.pattern_folders).unwrap_or_default().to_string_lossy().into()
             }
@@ -176,7 +192,8 @@ impl Invocation<'_> {
             &crate::geometry::Rect::new(Default::default(), 1u8, 1u8),
             (cells, (lines * look.dots().tile().1).min(5)),
         );
-        let scene = Scene::new(&world, look.theme.shows_changes.then_some(&earlier), &view, self.task)?;
+        let mut past = Past::replayed(look.theme.colouring, earlier, world.generation(), &view, self.task)?;
+        let scene = past.scene(&world, &view, self.task)?;
         Ok(draw(&scene, look, look.dots(), TextMode { unicode: true, ..self.mode }))
     }
 }

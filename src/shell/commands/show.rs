@@ -7,8 +7,9 @@ use crate::error::{Result, invalid};
 use crate::geometry::{Point, Rect};
 use crate::number::{brief, counted, typeable};
 use crate::render::framing::{self, Framing};
-use crate::render::{Dots, Scene, check_fits, draw, swatch};
+use crate::render::{Dots, ImageLayout, Past, Scene, check_fits, draw, swatch};
 use crate::shell::arguments::{ShowArguments, View};
+use crate::shell::graphics::Pixels;
 use crate::shell::reply::Reply;
 use crate::shell::reply::json::{Decimal, Fields, Rectangle};
 use crate::shell::values::MAX_TEXT_SIDE;
@@ -63,16 +64,36 @@ impl Invocation<'_> {
         (columns, rows): (usize, usize),
         finest: Dots,
     ) -> (Viewport, Dots) {
-        let fits_large = framing.is_automatic()
-            && framing::zoom_to_fit(subject, Dots::Glyphs.within(columns, rows)).bits() == 1;
-        let dots = if fits_large && finest == Dots::HalfBlocks { Dots::Glyphs } else { finest };
+        let fits = |dots: &Dots| {
+            framing.is_automatic() && framing::zoom_to_fit(subject, dots.within(columns, rows)).bits() == 1
+        };
+        let dots = match finest {
+            Dots::Octants if framing.centre.is_some() && framing.zoom.is_none() => Dots::HalfBlocks,
+            Dots::HalfBlocks | Dots::Octants => {
+                [Dots::Glyphs, Dots::HalfBlocks].into_iter().find(fits).unwrap_or(finest)
+            }
+            _ => finest,
+        };
         let view = framing.viewport(subject, dots.within(columns, rows));
         (if framing.centre.is_none() { framing::tightened(&view, subject) } else { view }, dots)
     }
 
-    /// The generation before this one, if the theme shows what has changed.
-    pub(super) fn earlier_for_theme(&self) -> Result<Option<World>> {
-        if self.session.look.theme.shows_changes { self.previous_world() } else { Ok(None) }
+    /// The earlier generations of this run, as far back as the theme's colours tell of them.
+    pub(super) fn past(&self, view: &Viewport) -> Result<Past> {
+        let (colouring, now) = (self.session.look.theme.colouring, self.world().generation());
+        let first =
+            now - Past::reach(colouring, self.world()).min(now - self.current_run().start.generation());
+        if first == *now {
+            return Ok(Past::new(colouring));
+        }
+        let from = self.session.timeline.nearest_before(&first)?;
+        Past::replayed(colouring, from.after(first - from.generation(), self.task)?, now, view, self.task)
+    }
+
+    /// The size of a picture in so many characters: as large as they are, if memory allows.
+    pub(super) fn pixel_room(&self, pixels: Pixels, (columns, rows): (usize, usize)) -> (usize, usize) {
+        let sizes = (1..).map(|divisor| pixels.within(columns / divisor, rows / divisor));
+        sizes.into_iter().find(|size| self.check_picture_fits(size.0 * size.1).is_ok()).unwrap_or((1, 1))
     }
 
     pub(super) fn show(&mut self, show: &ShowArguments) -> Result<Reply> {
@@ -124,11 +145,12 @@ impl Invocation<'_> {
     }
 
     pub(super) fn picture(
-        &self,
+        &mut self,
         view: &View,
         size: Option<(usize, usize)>,
         highlight: Option<&Highlight>,
     ) -> Result<Reply> {
+        let surface = self.session.surface(self.host);
         let (framing, room, world) = (self.framing(view)?, self.picture_room(size)?, self.world());
         let framed = highlight.map_or(world, |highlight| &highlight.subject);
         if framed.is_empty() && world.grid().is_none() && framing.centre.is_none() {
@@ -139,26 +161,45 @@ impl Invocation<'_> {
             return Ok(reply.with(Fields::Show { lines: Vec::new(), view: None, zoom: None, outside }));
         }
         // Only characters can tell highlights apart without colour, and Braille has one colour for eight dots.
-        let finest = match self.session.look.dots() {
+        let look = &self.session.look;
+        let finest = match look.finest_dots(surface.has_octants) {
             _ if highlight.is_some() && !self.mode.colour => Dots::Glyphs,
-            Dots::Braille if highlight.is_some() => Dots::HalfBlocks,
+            Dots::Braille | Dots::Octants if highlight.is_some() => Dots::HalfBlocks,
             dots => dots,
         };
+        let pixels = surface
+            .pixels
+            .filter(|_| look.suits_pixels())
+            .map(|pixels| (pixels.protocol, self.pixel_room(pixels, room)));
         let subject = match &framing.centre {
             Some(centre) => Rect::around(centre, 1u8, 1u8),
-            None => framing::subject(framed, framing.all, finest.within(room.0, room.1), self.task)?,
+            None => framing::subject(
+                framed,
+                framing.all,
+                pixels.map_or(finest.within(room.0, room.1), |pixels| pixels.1),
+                self.task,
+            )?,
         };
         let subject = if highlight.is_some() { subject.grown(HIGHLIGHT_MARGIN) } else { subject };
-        let (view, dots) = self.frame(&framing, &subject, room, finest);
-        let scene = match highlight {
+        let scene_of = |view: &Viewport| match highlight {
             Some(Highlight { gained, lost, .. }) => {
                 let lost = lost.as_ref().map_or_else(|| world.cleared(), |lost| lost.0.clone());
-                Scene::new(world, None, &view, self.task)?.highlighting(&gained.0, &lost, self.task)?
+                Scene::new(world, view, self.task)?.highlighting(&gained.0, &lost, self.task)
             }
-            None => Scene::new(world, self.earlier_for_theme()?.as_ref(), &view, self.task)?,
+            None => self.past(view)?.scene(world, view, self.task),
         };
-        let mut lines = draw(&scene, &self.session.look, dots, self.mode);
-        lines.iter_mut().for_each(|line| line.truncate(line.trim_end_matches(' ').len()));
+        let (scene, lines) = if let Some((protocol, size)) = pixels {
+            let (view, layout) = ImageLayout::fit_within(&framing, &subject, size, false, look.theme);
+            let scene = scene_of(&view)?;
+            let escapes = layout.paint(&scene, "")?.escapes(protocol, false)?;
+            (scene, vec![escapes])
+        } else {
+            let (view, dots) = self.frame(&framing, &subject, room, finest);
+            let scene = scene_of(&view)?;
+            let mut lines = draw(&scene, look, dots, self.mode);
+            lines.iter_mut().for_each(|line| line.truncate(line.trim_end_matches(' ').len()));
+            (scene, lines)
+        };
         let seen = world.cropped(&scene.view.area(), self.task)?;
         let outside = world.population() - seen.population();
         let mut caption = vec![self.position(&scene, &framing)];
@@ -170,7 +211,7 @@ impl Invocation<'_> {
         Ok(reply.with(Fields::Show {
             lines,
             view: Some(Rectangle::from(&scene.view.area())),
-            zoom: Some(Decimal(view.zoom.clone())),
+            zoom: Some(Decimal(scene.view.zoom.clone())),
             outside: Decimal(outside),
         }))
     }

@@ -75,16 +75,6 @@ impl Invocation<'_> {
         self.goto(&(self.world().generation() - generations), &Checkpoint::default())
     }
 
-    /// The generation before this one, if this run has it.
-    pub(super) fn previous_world(&self) -> Result<Option<World>> {
-        if self.world().generation() == self.current_run().start.generation() {
-            return Ok(None);
-        }
-        let generation = self.world().generation() - 1u8;
-        let from = self.session.timeline.nearest_before(&generation)?;
-        from.after(generation - from.generation(), self.task).map(Some)
-    }
-
     fn run_job(&mut self, mut job: StepJob, checkpoint: &Checkpoint) -> Result<Reply> {
         let mut checkpointer = self.start_checkpoints(checkpoint, job.world())?;
         let started = Instant::now();

@@ -1,4 +1,4 @@
-//! The welcome: the name in letters made of cells, and three things to try.
+//! The welcome: the name in letters made of cells, and some things to try.
 
 use crate::error::Result;
 use crate::render::framing::Framing;
@@ -14,10 +14,12 @@ O....O..OO..OO..O...OO..OOO.OO....OOO
 O....O..O...O...O...O...O.O.O
 OOO.OOO.O...OOO.OOO.OOO.O.O.O";
 
-const THINGS_TO_TRY: [(&str, &str); 3] = [
-    ("new", "make a colony and watch it live"),
+/// `new` comes last, because the edges that it makes would cramp the others.
+const THINGS_TO_TRY: [(&str, &str); 4] = [
     ("load gosper-gun; play", "watch a gun fire gliders"),
     ("load acorn; step 1e9; show", "jump a billion generations"),
+    ("edit", "draw cells, and run them"),
+    ("new", "make a colony and watch it live"),
 ];
 
 pub fn banner(session: &Session, columns: usize) -> Result<String> {
@@ -31,7 +33,7 @@ pub fn banner(session: &Session, columns: usize) -> Result<String> {
     let mut lines = vec![String::new()];
     if let Some(bounds) = name.bounds() {
         let size = (LETTERS.find('\n').unwrap_or(0), LETTERS.lines().count());
-        let scene = Scene::new(&name, None, &Framing::default().viewport(bounds, size), &Task::new())?;
+        let scene = Scene::new(&name, &Framing::default().viewport(bounds, size), &Task::new())?;
         let choices =
             [Dots::Glyphs, Dots::HalfBlocks].into_iter().filter(|&dots| mode.unicode || dots == Dots::Glyphs);
         match choices.into_iter().find(|dots| dots.within(columns.saturating_sub(3), 1).0 >= size.0) {

@@ -5,12 +5,14 @@ use std::io::{self, IsTerminal, Read, Write};
 use std::sync::Arc;
 
 use super::editor::Editor;
+use super::inquiry::Inquiry;
 use super::progress::Progress;
 use super::script::Script;
 use super::settings_file::SettingsFile;
 use super::signals::Signals;
 use crate::error::{Error, Result, invalid};
 use crate::render::TextMode;
+use crate::shell::graphics::Abilities;
 use crate::shell::host::Host;
 use crate::shell::terminal::takes_escapes;
 use crate::text::wrap;
@@ -26,14 +28,20 @@ pub struct Console {
     /// Lines that have arrived and wait their turn.
     pub waiting: VecDeque<String>,
     progress: Progress,
+    inquiry: Inquiry,
     alerts: TextMode,
     /// Whether the reader of standard output has gone.
     is_output_closed: bool,
 }
 
 impl Console {
-    pub fn new(input: Input, signals: Arc<Signals>, alerts: TextMode) -> Self {
+    pub fn new(mut input: Input, signals: Arc<Signals>, alerts: TextMode) -> Self {
+        let inquiry = Inquiry::default();
+        if let Input::Prompt(editor, _) = &mut input {
+            editor.pass_over_replies_to(&inquiry);
+        }
         Self {
+            inquiry,
             input,
             progress: Progress::start(signals.task.clone(), alerts),
             signals,
@@ -119,6 +127,16 @@ impl Host for Console {
 
     fn has_terminal(&self) -> bool {
         takes_escapes(&io::stdout()) && io::stdin().is_terminal()
+    }
+
+    fn abilities(&mut self) -> Option<Abilities> {
+        let (is_interactive, mut unused) = (self.is_interactive(), Vec::new());
+        let typed = match &mut self.input {
+            Input::Prompt(editor, _) => &mut editor.typed_early,
+            Input::Script(_) => &mut unused,
+        };
+        takes_escapes(&io::stdout())
+            .then(|| self.progress.aside(|| self.inquiry.abilities(is_interactive, typed)))
     }
 
     fn remember(&mut self, name: &str, value: Option<&str>) {

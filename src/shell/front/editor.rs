@@ -4,10 +4,11 @@ use std::io::{self, IsTerminal, Write};
 
 use rustyline::error::ReadlineError;
 use rustyline::history::FileHistory;
-use rustyline::{Behavior, ColorMode, CompletionType, Config};
+use rustyline::{Behavior, ColorMode, CompletionType, Config, Event, EventHandler};
 
-use super::completion::Assistant;
+use super::assistant::Assistant;
 use super::history::HistoryFile;
+use super::inquiry::Inquiry;
 use crate::error::{Cause, Error, Result};
 use crate::render::TextMode;
 use crate::shell::terminal::{self, Alteration};
@@ -20,12 +21,16 @@ const MAX_HISTORY_BYTES: usize = 1_000;
 /// Ends bracketed paste, which rustyline turns on, and leaves the line of the prompt.
 const LEAVE_PROMPT: &[u8] = b"\x1b[?2004l\r\n";
 
+const CTRL_D: &str = "\x04";
+
 pub struct Editor {
     editor: rustyline::Editor<Assistant, FileHistory>,
     history: HistoryFile,
     /// Whether rustyline would write to a standard output that is not the terminal.
     must_read_plainly: bool,
     trouble: Option<Error>,
+    /// A key that was read while the terminal was being asked something.
+    pub typed_early: Vec<u8>,
 }
 
 fn failed(error: ReadlineError) -> Error {
@@ -51,11 +56,24 @@ impl Editor {
         editor.set_helper(Some(Assistant::new(mode)));
         let mut history = HistoryFile::locate();
         let trouble = history.load(editor.history_mut()).err();
-        Ok(Self { editor, history, must_read_plainly: is_redirected && !terminal::can_edit_lines(), trouble })
+        Ok(Self {
+            editor,
+            history,
+            must_read_plainly: is_redirected && !terminal::can_edit_lines(),
+            trouble,
+            typed_early: Vec::new(),
+        })
+    }
+
+    pub fn pass_over_replies_to(&mut self, inquiry: &Inquiry) {
+        self.editor.bind_sequence(Event::Any, EventHandler::Conditional(Box::new(inquiry.clone())));
     }
 
     pub fn set_marks(&mut self, marks: Vec<String>) {
-        self.editor.helper_mut().into_iter().for_each(|assistant| assistant.marks.clone_from(&marks));
+        self.editor
+            .helper_mut()
+            .into_iter()
+            .for_each(|assistant| assistant.completions.marks.clone_from(&marks));
     }
 
     /// What has gone wrong with the history, once.
@@ -87,7 +105,11 @@ impl Editor {
     fn read_line(&mut self, prompt: &str) -> rustyline::Result<String> {
         if !self.must_read_plainly {
             let _alteration = Alteration::begin(if terminal::can_edit_lines() { LEAVE_PROMPT } else { b"" });
-            return self.editor.readline(prompt);
+            let typed = String::from_utf8_lossy(&std::mem::take(&mut self.typed_early)).into_owned();
+            return match typed.as_str() {
+                CTRL_D => Err(ReadlineError::Eof),
+                _ => self.editor.readline_with_initial(prompt, (&typed.replace(char::is_control, ""), "")),
+            };
         }
         io::stderr().write_all(prompt.as_bytes())?;
         Ok(io::stdin().lines().next().ok_or(ReadlineError::Eof)??)

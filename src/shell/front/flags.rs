@@ -7,6 +7,7 @@ use clap::{ColorChoice, Parser};
 
 use crate::budget::Budget;
 use crate::render::TextMode;
+use crate::shell::graphics::Graphics;
 use crate::shell::session::Output;
 use crate::shell::terminal::takes_colour;
 use crate::shell::values;
@@ -43,6 +44,9 @@ pub struct Flags {
     /// Draw with ASCII characters only
     #[arg(long)]
     ascii: bool,
+    /// How pictures reach the terminal [default: auto, which asks it]
+    #[arg(long, value_name = "HOW", ignore_case = true)]
+    pub graphics: Option<Graphics>,
     /// How many cores to use [default: all]
     #[arg(long, value_name = "N", value_parser = values::threads)]
     threads: Option<usize>,
@@ -85,6 +89,7 @@ impl Flags {
             "threads" => self.threads.is_some(),
             "engine" => self.engine.is_some(),
             "simd" => self.simd.is_some(),
+            "graphics" => self.graphics.is_some(),
             "patterns" => false,
             _ => !self.output().mode.unicode,
         }

@@ -1,11 +1,12 @@
 //! The process: flags, the prompt or a batch, and the exit status.
 
+mod assistant;
 mod banner;
-mod completion;
 mod console;
 mod editor;
 mod flags;
 mod history;
+mod inquiry;
 mod manual;
 mod pasting;
 mod progress;
@@ -81,6 +82,7 @@ fn run(flags: &Flags) -> Result<Stop> {
     let signals = Signals::install();
     let mut session = Session::new(flags.options(), output, signals.task.clone())?;
     session.add_pattern_folders(&flags.patterns.concat());
+    session.graphics = flags.graphics.unwrap_or_default();
     let mut console = Console::new(input, signals, output.alerts);
     let stop = if console.is_interactive() {
         converse(flags, &mut session, &mut console)
@@ -113,6 +115,8 @@ fn run_batch(flags: &Flags, session: &mut Session, console: &mut Console) -> Con
 
 fn converse(flags: &Flags, session: &mut Session, console: &mut Console) -> ControlFlow<Stop> {
     restore_settings(flags, session, console);
+    // Nothing has been typed yet, so this is the best time to ask the terminal.
+    session.abilities(console);
     if !session.output.json {
         // It is for the person, and no result.
         let _ =

@@ -1,136 +1,149 @@
 //! Where the viewer is looking.
 
 use num_bigint::{BigInt, BigUint};
+use num_integer::Integer;
 
+use super::canvas::{Canvas, Closeness, Spot};
 use crate::error::Result;
 use crate::geometry::{Point, Rect};
-use crate::render::Dots;
 use crate::render::framing::{self, Framing};
 use crate::task::Task;
-use crate::world::World;
-use crate::world::{MAX_LEVEL, Viewport};
-
-/// Places and distances on the screen are in columns and rows; places count from its middle.
-#[derive(Clone, Copy, Debug)]
-pub enum Motion {
-    Pan(i64, i64),
-    ZoomIn(i64, i64),
-    ZoomOut(i64, i64),
-    Fit,
-    Follow,
-}
+use crate::world::{MAX_LEVEL, Viewport, World};
 
 pub struct Camera {
-    /// Used up when the size of the screen is first known.
-    framing: Option<Framing>,
+    pub canvas: Canvas,
     centre: Point,
+    /// Cells to a dot, and the canvas's units to a dot. Unless the first is 1, the second is the finest.
     zoom: BigUint,
-    /// Whether cells are drawn larger than the look's finest dots.
-    magnified: bool,
-    following: bool,
+    pub scale: usize,
+    pub is_following: bool,
     /// Whether the user has left the framing to us.
-    untouched: bool,
-    room: (usize, usize),
-    finest: Dots,
+    pub is_untouched: bool,
+    /// The units of a drag that do not yet make a dot.
+    spare: (i64, i64),
 }
 
 impl Camera {
-    pub fn new(framing: Framing) -> Self {
-        let untouched = framing.is_automatic();
-        Self {
-            framing: Some(framing),
-            centre: Point::default(),
-            zoom: 1u8.into(),
-            magnified: false,
-            following: false,
-            untouched,
-            room: (1, 1),
-            finest: Dots::Glyphs,
-        }
+    pub fn new(canvas: Canvas, framing: &Framing, closeness: Closeness, world: &World) -> Result<Self> {
+        let (scales, largest) = (canvas.scales(), canvas.largest_scale(closeness));
+        let subject = match &framing.centre {
+            Some(centre) => Rect::around(centre, 1u8, 1u8),
+            None => framing::subject(world, framing.all, canvas.dots(scales[0]), &Task::new())?,
+        };
+        let suits = |&scale: &usize| {
+            scale <= largest && framing.viewport(&subject, canvas.dots(scale)).zoom.bits() == 1
+        };
+        let scale = scales.iter().copied().rfind(suits).unwrap_or(scales[0]);
+        let (centre, zoom) = (subject.centre(), framing.viewport(&subject, canvas.dots(scale)).zoom);
+        Ok(Self {
+            canvas,
+            centre,
+            zoom,
+            scale,
+            is_following: false,
+            is_untouched: framing.is_automatic(),
+            spare: (0, 0),
+        })
     }
 
-    pub fn is_following(&self) -> bool {
-        self.following
+    /// Looks at the same place on another canvas.
+    pub fn move_to(&mut self, canvas: Canvas) {
+        let scales = canvas.scales();
+        let nearest = scales.iter().copied().min_by_key(|scale| scale.abs_diff(self.scale));
+        (self.canvas, self.scale) = (canvas, nearest.filter(|_| self.zoom.bits() == 1).unwrap_or(scales[0]));
     }
 
-    fn dots(&self) -> Dots {
-        if self.magnified { Dots::Glyphs } else { self.finest }
+    pub fn view(&self) -> Viewport {
+        framing::around(&self.centre, self.zoom.clone(), self.canvas.dots(self.scale))
     }
 
-    fn size(&self) -> (usize, usize) {
-        self.dots().within(self.room.0, self.room.1)
+    pub fn centre(&self) -> &Point {
+        &self.centre
     }
 
-    pub fn resize(&mut self, room: (usize, usize), finest: Dots, world: &World) -> Result<()> {
-        (self.room, self.finest) = (room, finest);
-        // A bounded world keeps its size, so it may as well fill the screen. A pattern needs room to grow.
-        match self.framing.take() {
-            Some(framing) => self.frame(&framing, world, world.grid().is_some()),
-            None if self.untouched && world.grid().is_some() => self.frame(&Framing::default(), world, true),
-            None => Ok(()),
-        }
-    }
-
-    fn frame(&mut self, framing: &Framing, world: &World, may_magnify: bool) -> Result<()> {
-        let (columns, rows) = self.room;
-        let subject = framing::subject(world, framing.all, self.finest.within(columns, rows), &Task::new())?;
-        let fits_large = framing::zoom_to_fit(&subject, Dots::Glyphs.within(columns, rows)).bits() == 1;
-        self.magnified =
-            may_magnify && fits_large && framing.is_automatic() && self.finest == Dots::HalfBlocks;
-        self.zoom = framing.viewport(&subject, self.size()).zoom;
-        self.centre = framing.centre.clone().unwrap_or_else(|| subject.centre());
-        Ok(())
-    }
-
-    pub fn apply(&mut self, motion: Motion, world: &World) -> Result<()> {
-        self.untouched = matches!(motion, Motion::Fit);
-        match motion {
-            Motion::Pan(columns, rows) => {
-                self.following = false;
-                self.pan(columns, rows);
-            }
-            // The cell under the pointer stays there.
-            Motion::ZoomIn(column, row) | Motion::ZoomOut(column, row) => {
-                self.pan(column, row);
-                match (matches!(motion, Motion::ZoomIn(..)), self.zoom.bits()) {
-                    (true, 1) => self.magnified = true,
-                    (true, _) => self.zoom = BigUint::from(1u8) << ((&self.zoom - 1u8).bits() - 1),
-                    (false, _) if self.dots() != self.finest => self.magnified = false,
-                    (false, bits) => {
-                        (self.zoom, self.magnified) =
-                            (BigUint::from(1u8) << bits.min(MAX_LEVEL.into()), false)
-                    }
-                }
-                self.pan(-column, -row);
-            }
-            Motion::Fit => self.frame(&Framing::default(), world, true)?,
-            Motion::Follow => self.following = !self.following,
-        }
-        if let Some(grid) = world.grid() {
-            let area = grid.area(&Rect::new(self.centre.clone(), 1u8, 1u8));
-            let (centre, end) = (std::mem::take(&mut self.centre), area.end());
-            self.centre = Point::new(centre.x.clamp(area.x, end.x - 1), centre.y.clamp(area.y, end.y - 1));
-        }
-        Ok(())
-    }
-
-    fn pan(&mut self, columns: i64, rows: i64) {
-        let (across, down, width) = self.dots().tile();
+    /// The cells in so many dots.
+    pub fn cells_in(&self, across: i64, down: i64) -> Point {
         let zoom = BigInt::from(self.zoom.clone());
-        self.centre.x += &zoom * columns * across / width;
-        self.centre.y += zoom * rows * down;
+        Point::new(&zoom * across, zoom * down)
     }
 
-    pub fn view(&mut self, world: &World) -> Result<(Viewport, Dots)> {
+    /// The cells of the dot that holds `cell`, be it in view or not.
+    pub fn dot_of(&self, cell: &Point) -> Rect {
+        let (offset, zoom) = (self.view().corner.to(cell), BigInt::from(self.zoom.clone()));
+        let within = Point::new(offset.x.mod_floor(&zoom), offset.y.mod_floor(&zoom));
+        Rect::new(within.to(cell), self.zoom.clone(), self.zoom.clone())
+    }
+
+    /// The middle cell of the dot that is nearest to `spot`.
+    pub fn cell_at(&self, spot: Spot) -> Point {
+        let (origin, view) = (self.canvas.origin(self.scale), self.view());
+        let dot = |place: usize, origin: usize, dots: usize| {
+            (place.saturating_sub(origin) / self.scale).min(dots - 1)
+        };
+        view.cells_of(dot(spot.0, origin.0, view.width), dot(spot.1, origin.1, view.height), 1, 1).centre()
+    }
+
+    /// By so many units.
+    pub fn pan(&mut self, across: i64, down: i64) {
+        let (scale, across, down) = (self.scale as i64, across + self.spare.0, down + self.spare.1);
+        (self.spare, self.is_following) = ((across % scale, down % scale), false);
+        self.shift(&self.cells_in(across / scale, down / scale));
+    }
+
+    pub fn shift(&mut self, by: &Point) {
+        self.is_untouched = false;
+        self.centre.x += &by.x;
+        self.centre.y += &by.y;
+    }
+
+    /// The cell at `spot` stays there.
+    pub fn zoom(&mut self, inwards: bool, spot: Option<Spot>) {
+        let (kept, scales) = (spot.map(|spot| (spot, self.cell_at(spot))), self.canvas.scales());
+        match (inwards, self.zoom.bits()) {
+            (true, 1) => {
+                self.scale = scales.iter().copied().find(|&scale| scale > self.scale).unwrap_or(self.scale)
+            }
+            (true, _) => self.zoom = BigUint::from(1u8) << ((&self.zoom - 1u8).bits() - 1),
+            (false, bits) => match scales.iter().rfind(|&&scale| scale < self.scale) {
+                Some(&scale) => self.scale = scale,
+                None => self.zoom = BigUint::from(1u8) << bits.min(MAX_LEVEL.into()),
+            },
+        }
+        self.shift(&kept.map(|(spot, cell)| self.cell_at(spot).to(&cell)).unwrap_or_default());
+    }
+
+    /// Pans no further than it must to have `cell` in view. One that is far off goes in the middle.
+    pub fn reveal(&mut self, cell: &Point) {
+        let (area, dot) = (self.view().area(), self.dot_of(cell));
+        if !area.grown(area.longer_side().clone()).contains(&dot) {
+            return self.shift(&self.centre.to(cell));
+        }
+        let (before, after) = (area.corner().to(&dot.corner()), area.end().to(&dot.end()));
+        let excess = |before: BigInt, after: BigInt| before.min(BigInt::ZERO) + after.max(BigInt::ZERO);
+        self.shift(&Point::new(excess(before.x, after.x), excess(before.y, after.y)));
+    }
+
+    /// Keeps within the edges of `world`, and follows its cells if it is to.
+    pub fn aim(&mut self, world: &World) -> Result<()> {
         // Rather than show nothing, go after a pattern that has left the picture by itself.
-        let seen = framing::around(&self.centre, self.zoom.clone(), self.size()).area();
-        self.following |=
-            self.untouched && world.bounds().is_some_and(|bounds| bounds.intersection(&seen).is_none());
-        if self.following
-            && let Some(bounds) = framing::main_body(world, self.size(), &Task::new())?.bounds()
+        let seen = self.view().area();
+        self.is_following |=
+            self.is_untouched && world.bounds().is_some_and(|bounds| bounds.intersection(&seen).is_none());
+        if self.is_following
+            && let Some(bounds) =
+                framing::main_body(world, self.canvas.dots(self.scale), &Task::new())?.bounds()
         {
             self.centre = bounds.centre();
         }
-        Ok((framing::around(&self.centre, self.zoom.clone(), self.size()), self.dots()))
+        self.centre = within_edges(&self.centre, world);
+        Ok(())
     }
+}
+
+/// The nearest cell that `world` has.
+pub fn within_edges(cell: &Point, world: &World) -> Point {
+    let Some(grid) = world.grid() else { return cell.clone() };
+    let area = grid.area(&Rect::new(cell.clone(), 1u8, 1u8));
+    let (cell, end) = (cell.clone(), area.end());
+    Point::new(cell.x.clamp(area.x, end.x - 1), cell.y.clamp(area.y, end.y - 1))
 }

@@ -1,160 +1,204 @@
-//! What the viewer shows: the picture, two rows of status, and the list of keys.
+//! What the viewer is showing. `panes` draws it, and `controls` changes it.
 
 use std::collections::VecDeque;
 use std::time::{Duration, Instant};
 
-use num_bigint::BigUint;
 use num_traits::ToPrimitive;
-use unicode_width::UnicodeWidthStr;
+use ratatui::layout::Rect;
+use terminput::KeyCode;
 
-use super::STATUS_ROWS;
-use super::simulation::Frame;
-use crate::number::{brief, counted};
-use crate::render::{Look, TextMode, draw, sparkline};
+use super::PlayOptions;
+use super::canvas::{Medium, text_dots};
+use super::command_line::{CommandLine, Purpose};
+use super::messages::{Frame, Job, Request, Tool, Updates};
+use crate::error::Result;
+use crate::render::{ImageLayout, TextMode, draw};
+use crate::shell::completion::Completions;
 
 /// The most frames in the sparkline.
 const REMEMBERED_FRAMES: usize = 80;
 
-const KEYS: [(&str, &str); 12] = [
-    ("space", "pause, or go on"),
-    ("q Esc Enter", "stop, and return to the prompt"),
-    ("arrows wasd", "pan"),
-    ("+ -", "zoom in and out"),
-    ("f", "fit the pattern to the screen"),
-    ("c", "follow the pattern, or stop following"),
-    (". ,", "one step forward or back"),
-    ("] [", "double or halve the step"),
-    ("t", "next theme"),
-    ("drag wheel", "pan and zoom with the mouse"),
-    ("click", "turn a cell on or off"),
-    ("? h", "show or hide this list"),
-];
+/// Work that takes longer than this shows its progress.
+const SLOW_JOB: Duration = Duration::from_millis(300);
 
-pub struct Display<'a> {
-    pub look: &'a mut Look,
+/// What covers the lower part of the picture until the next key.
+pub enum Pane {
+    Keys,
+    Output(String),
+}
+
+/// What a click on a part of the screen stands for.
+#[derive(Clone)]
+pub enum Target {
+    Key(KeyCode),
+    /// This text for the command line.
+    Choice(String),
+}
+
+pub enum Picture {
+    Rows(Vec<String>),
+    /// What makes the terminal draw it.
+    Pixels(String),
+}
+
+pub struct Display {
     pub mode: TextMode,
     /// The terminal's columns and rows.
     pub size: (usize, usize),
     /// The picture's, if the user chose them.
-    pub chosen_size: Option<(usize, usize)>,
-    pub is_bounded: bool,
-    pub step: BigUint,
-    pub running: bool,
-    pub shows_keys: bool,
-    pub notice: Option<String>,
-    /// How far a slow step has got.
-    pub progress: Option<f64>,
+    chosen_size: Option<(usize, usize)>,
+    pub is_editing: bool,
+    /// The size and the editing that the worker has been told of.
+    told: ((usize, usize), bool),
+    pub tool: Tool,
+
     pub frame: Option<Frame>,
+    /// How many frames have come.
+    pub frames: u64,
     /// For each recent generation: when it came, and its population.
     pub recent: VecDeque<(Instant, f64)>,
+    pub object: Option<String>,
+    job: Option<Job>,
+    /// How far slow work has got.
+    pub progress: Option<f64>,
+    last_input: Instant,
+
+    pub notice: Option<String>,
+    pub pane: Option<Pane>,
+    pub scroll: usize,
+    pub line: Option<CommandLine>,
+    pub history: Vec<String>,
+    pub completions: Completions,
+
+    /// As last drawn: the rows above the panes, those of a pane that did not fit, and what can be clicked.
+    pub picture_rows: usize,
+    pub hidden_rows: usize,
+    pub targets: Vec<(Rect, Target)>,
 }
 
-impl Display<'_> {
-    pub fn accept(&mut self, frame: Frame) {
+impl Display {
+    pub fn new(options: &PlayOptions, mode: TextMode, size: (usize, usize)) -> Self {
+        Self {
+            mode,
+            size,
+            chosen_size: options.size,
+            is_editing: options.is_editing,
+            told: (size, options.is_editing),
+            tool: Tool::Draw,
+            frame: None,
+            frames: 0,
+            recent: VecDeque::new(),
+            object: None,
+            job: None,
+            progress: None,
+            last_input: Instant::now(),
+            notice: None,
+            pane: None,
+            scroll: 0,
+            line: None,
+            history: Vec::new(),
+            completions: Completions::new(),
+            picture_rows: 0,
+            hidden_rows: 0,
+            targets: Vec::new(),
+        }
+    }
+
+    /// The columns and rows for the picture.
+    pub fn room(&self) -> (usize, usize) {
+        let (columns, rows) = (self.size.0, self.size.1.saturating_sub(self.footer_rows()));
+        self.chosen_size.map_or((columns, rows), |chosen| (chosen.0.min(columns), chosen.1.min(rows)))
+    }
+
+    pub fn layout_request(&self) -> Request {
+        Request::Layout { room: self.room(), is_editing: self.is_editing }
+    }
+
+    pub fn layout_change(&mut self) -> Option<Request> {
+        let now = (self.size, self.is_editing);
+        (std::mem::replace(&mut self.told, now) != now).then(|| self.layout_request())
+    }
+
+    pub fn touch(&mut self) {
+        self.last_input = Instant::now();
+    }
+
+    pub fn expects_frame(&self) -> bool {
+        self.frame.as_ref().is_none_or(|frame| frame.is_running) || self.last_input.elapsed() < SLOW_JOB
+    }
+
+    pub fn slow_job(&self) -> Option<&Job> {
+        let is_asking = self.line.as_ref().is_some_and(|line| matches!(line.purpose, Purpose::Answer(_)));
+        self.job.as_ref().filter(|job| job.started.elapsed() > SLOW_JOB && !is_asking)
+    }
+
+    /// Takes what the worker has sent. True if anything changed.
+    pub fn update(&mut self, updates: &mut Updates) -> bool {
+        let Updates { frame, object, message, question, marks, job, .. } = updates;
+        self.job.clone_from(job);
+        let progress = self.slow_job().map(|job| (job.task.progress() * 100.0).floor() / 100.0);
+        let has_news = frame.is_some() || object.is_some() || message.is_some() || question.is_some();
+        let changed = std::mem::replace(&mut self.progress, progress) != progress || has_news;
+        frame.take().into_iter().for_each(|frame| self.accept(frame));
+        self.object = object.take().or(self.object.take());
+        marks.take().into_iter().for_each(|marks| self.completions.marks = marks);
+        if let Some(message) = message.take() {
+            let fits = question.is_none() && !message.contains('\n') && message.chars().count() < self.size.0;
+            (self.notice, self.pane) =
+                if fits { (Some(message), None) } else { (None, Some(Pane::Output(message))) };
+            self.scroll = 0;
+        }
+        if let Some(prompt) = question.take() {
+            self.line = Some(CommandLine::new(Purpose::Answer(prompt), "", &self.completions));
+        }
+        changed
+    }
+
+    fn accept(&mut self, frame: Frame) {
         if self.frame.as_ref().is_none_or(|last| last.generation != frame.generation) {
             self.recent.push_back((Instant::now(), frame.population.to_f64().unwrap_or(0.0).min(f64::MAX)));
             self.recent.drain(..self.recent.len().saturating_sub(REMEMBERED_FRAMES));
         }
-        self.frame = Some(frame);
+        (self.frame, self.frames, self.object) = (Some(frame), self.frames + 1, None);
     }
 
-    /// The columns and rows for dots: all but the status, and a margin for the edges of a bounded world.
-    pub fn room(&self) -> (usize, usize) {
-        let (columns, rows) = (self.size.0, self.size.1.saturating_sub(STATUS_ROWS));
-        let (columns, rows) =
-            self.chosen_size.map_or((columns, rows), |chosen| (chosen.0.min(columns), chosen.1.min(rows)));
-        let margin = 2 * usize::from(self.is_bounded);
-        (columns.saturating_sub(margin), rows.saturating_sub(margin))
-    }
-
-    /// The column and row of the scene's first dot.
-    fn origin(&self, frame: &Frame) -> (usize, usize) {
-        let ((across, down, width), margin) = (frame.dots.tile(), usize::from(self.is_bounded));
-        (margin + frame.scene.inset.0 / across * width, margin + frame.scene.inset.1 / down)
-    }
-
-    /// The first dot of the scene in the character at `column` and `row`.
-    pub fn dot_at(&self, column: usize, row: usize) -> Option<(usize, usize)> {
-        let frame = self.frame.as_ref()?;
-        let ((across, down, width), (left, top)) = (frame.dots.tile(), self.origin(frame));
-        Some((column.checked_sub(left)? / width * across, row.checked_sub(top)? * down))
-    }
-
-    /// Every row of the screen.
-    pub fn rows(&self) -> Vec<String> {
-        let picture_rows = self.size.1.saturating_sub(STATUS_ROWS);
-        let mut rows = Vec::new();
-        if self.shows_keys {
-            rows.push(String::new());
-            rows.extend(
-                KEYS.iter().map(|(keys, what)| format!("  {}{what}", self.mode.code(format!("{keys:14}")))),
-            );
-        } else if let Some(frame) = &self.frame {
-            let ((left, top), border) = (self.origin(frame), frame.scene.border);
-            let indent = " ".repeat(left.saturating_sub(border.left.into()));
-            rows.resize(top.saturating_sub(border.top.into()), String::new());
-            rows.extend(
-                draw(&frame.scene, self.look, frame.dots, self.mode)
-                    .iter()
-                    .map(|line| format!("{indent}{line}")),
-            );
-        }
-        rows.resize(picture_rows, String::new());
-        rows.extend([self.status(), self.hints()].into_iter().take(self.size.1));
-        rows
-    }
-
-    fn frame_rate(&self) -> f64 {
-        let lately: Vec<Instant> = self
-            .recent
-            .iter()
-            .map(|&(when, _)| when)
-            .filter(|when| when.elapsed() < Duration::from_secs(2))
-            .collect();
-        match lately[..] {
-            [first, .., last] => (lately.len() - 1) as f64 / (last - first).as_secs_f64(),
+    pub fn frame_rate(&self) -> f64 {
+        let lately =
+            self.recent.iter().map(|&(when, _)| when).filter(|when| when.elapsed() < Duration::from_secs(2));
+        match lately.collect::<Vec<Instant>>()[..] {
+            ref times @ [first, .., last] => (times.len() - 1) as f64 / (last - first).as_secs_f64(),
             _ => 0.0,
         }
     }
 
-    fn status(&self) -> String {
-        let Some(frame) = &self.frame else { return String::new() };
-        let speed = match self.progress {
-            Some(progress) => format!("working {:.0}%", progress * 100.0),
-            None if self.running => format!("{:.0} fps", self.frame_rate()),
-            None => "paused".into(),
+    /// As much of it as lies above the panes.
+    pub fn picture(&self) -> Result<Picture> {
+        let Some(Frame { scene, canvas, scale, look, .. }) =
+            self.frame.as_ref().filter(|_| self.picture_rows > 0)
+        else {
+            return Ok(Picture::Rows(Vec::new()));
         };
-        let mut parts = vec![
-            format!("Generation {}", brief(&frame.generation)),
-            counted(&frame.population, "cell"),
-            speed,
-            format!("step {}", brief(&self.step)),
-        ];
-        parts.extend((!frame.scene.is_exact()).then(|| format!("zoom 1:{}", brief(&frame.scene.view.zoom))));
-        parts.extend(frame.following.then(|| "following".into()));
-        let text = self.mode.fitted(&format!(" {}  ", parts.join("  ")));
-        let bars = self.size.0.saturating_sub(text.width() + 1).min(self.recent.len());
-        let populations: Vec<f64> =
-            self.recent.iter().skip(self.recent.len() - bars).map(|&(_, population)| population).collect();
-        format!(
-            "{}{}",
-            self.mode.strong(self.clipped(&text)),
-            self.mode.code(sparkline(&populations, self.mode))
-        )
-    }
-
-    fn hints(&self) -> String {
-        let usual = format!(
-            "q stop  space {}  ? keys  arrows pan  +/- zoom  f fit  [ ] speed  t theme",
-            if self.running { "pause" } else { "play" }
-        );
-        match &self.notice {
-            Some(notice) => self.mode.strong(self.clipped(&format!(" {}", self.mode.fitted(notice)))),
-            None => self.mode.faint(self.clipped(&format!(" {usual}"))),
+        match canvas.medium {
+            Medium::Pixels(pixels) => {
+                let layout = ImageLayout::new(canvas.units(), *scale, canvas.dots(*scale), look.theme);
+                let bitmap =
+                    layout.paint(scene, "")?.cropped(pixels.within(self.size.0, self.picture_rows).1);
+                bitmap.escapes(pixels.protocol, true).map(Picture::Pixels)
+            }
+            Medium::Text(finest) => {
+                let (origin, character) = (canvas.origin(*scale), canvas.character());
+                let left = (origin.0 + scene.inset.0 * scale) / character.0;
+                let top = (origin.1 + scene.inset.1 * scale) / character.1;
+                let indent = " ".repeat(left.saturating_sub(scene.border.left.into()));
+                let mut rows = vec![String::new(); top.saturating_sub(scene.border.top.into())];
+                rows.extend(
+                    draw(scene, look, text_dots(*scale, finest), self.mode)
+                        .iter()
+                        .map(|line| format!("{indent}{line}")),
+                );
+                rows.resize(self.picture_rows, String::new());
+                Ok(Picture::Rows(rows))
+            }
         }
-    }
-
-    fn clipped(&self, text: &str) -> String {
-        text.chars().take(self.size.0).collect()
     }
 }

@@ -15,32 +15,34 @@ const SEQUENCE_TIME: Duration = Duration::from_millis(50);
 /// Longer than any key's sequence.
 const MAX_SEQUENCE_BYTES: usize = 64;
 
-const ESCAPE: u8 = 0x1b;
+/// A paste comes in parts over a slow link, and its rest must not be taken for keys.
+const PASTE_TIME: Duration = Duration::from_secs(2);
 
-#[derive(Default)]
+const ESCAPE: u8 = 0x1b;
+const PASTE_START: &[u8] = b"\x1b[200~";
+const PASTE_END: &[u8] = b"\x1b[201~";
+
 pub struct Keyboard {
+    /// Of a longer paste, only so many bytes are kept.
+    pub longest_paste: usize,
     /// The start of a sequence, and when the last of it came.
     pending: Vec<u8>,
     last_input: Option<Instant>,
 }
 
 impl Keyboard {
+    pub fn new(longest_paste: usize) -> Self {
+        Self { longest_paste: longest_paste.max(MAX_SEQUENCE_BYTES), pending: Vec::new(), last_input: None }
+    }
+
     /// The events that come within `wait`. Fails if the terminal has gone.
     #[cfg(unix)]
     pub fn read(&mut self, wait: Duration) -> io::Result<Vec<Event>> {
-        use rustix::event::{PollFd, PollFlags, poll};
-        use rustix::io::Errno;
-
-        let (terminal, mut bytes) = (io::stdin(), [0; 1024]);
-        let mut wanted = [PollFd::new(&terminal, PollFlags::IN)];
-        let count = match poll(&mut wanted, wait.try_into().ok().as_ref()) {
-            Ok(0) | Err(Errno::INTR) => return Ok(Vec::new()),
-            ready => ready.and_then(|_| rustix::io::read(&terminal, &mut bytes)).unwrap_or(0),
-        };
-        if count == 0 {
-            return Err(io::Error::other("the terminal has gone"));
-        }
-        Ok(self.parse(&bytes[..count], Instant::now()))
+        let mut bytes = [0; 4096];
+        Ok(match crate::shell::terminal::read_within(wait, &mut bytes)? {
+            0 => Vec::new(),
+            count => self.parse(&bytes[..count], Instant::now()),
+        })
     }
 
     #[cfg(not(unix))]
@@ -50,11 +52,20 @@ impl Keyboard {
     }
 
     fn parse(&mut self, bytes: &[u8], now: Instant) -> Vec<Event> {
-        if self.last_input.replace(now).is_some_and(|last| now - last > SEQUENCE_TIME) {
+        let patience = if self.pending.starts_with(PASTE_START) { PASTE_TIME } else { SEQUENCE_TIME };
+        if self.last_input.replace(now).is_some_and(|last| now - last > patience) {
             self.pending.clear();
         }
         let mut events = Vec::new();
         for (place, &byte) in bytes.iter().enumerate() {
+            if self.pending.starts_with(PASTE_START) {
+                events.extend(self.add_to_paste(byte));
+                continue;
+            }
+            // A late reply from the terminal. Its terminator then reads as Alt+\, which does nothing.
+            if byte != ESCAPE && matches!(self.pending[..], [ESCAPE, b'_' | b'P']) {
+                continue;
+            }
             // These start afresh, whatever came before: an escape, or ASCII after part of a letter.
             if byte == ESCAPE || (byte.is_ascii() && self.pending.last().is_some_and(|last| !last.is_ascii()))
             {
@@ -65,6 +76,9 @@ impl Keyboard {
             if byte == ESCAPE && bytes.get(place + 1).is_some_and(|&next| next != ESCAPE) {
                 continue;
             }
+            if matches!(self.pending[..], [ESCAPE, b'_' | b'P']) {
+                continue;
+            }
             match Event::parse_from(&self.pending) {
                 Ok(None) if self.pending.len() < MAX_SEQUENCE_BYTES => continue,
                 parsed => events.extend(parsed.ok().flatten()),
@@ -72,6 +86,17 @@ impl Keyboard {
             self.pending.clear();
         }
         events
+    }
+
+    fn add_to_paste(&mut self, byte: u8) -> Option<Event> {
+        if self.pending.len() > self.longest_paste + 2 * PASTE_END.len() {
+            self.pending.remove(self.pending.len() - PASTE_END.len());
+        }
+        self.pending.push(byte);
+        let text = self.pending[PASTE_START.len()..].strip_suffix(PASTE_END)?;
+        let event = Event::Paste(String::from_utf8_lossy(text).into_owned());
+        self.pending = Vec::new();
+        Some(event)
     }
 }
 
@@ -83,8 +108,10 @@ mod tests {
 
     #[test]
     fn a_key_is_not_lost_after_bytes_that_mean_nothing() {
-        for junk in [&b"\x1b[E"[..], b"\x1b[", b"\xe9", b"\x1bO", b"\xff\xfe", b"\x1b[1;", b"\x1b[200~"] {
-            let (mut keyboard, start) = (Keyboard::default(), Instant::now());
+        for junk in
+            [&b"\x1b[E"[..], b"\x1b[", b"\xe9", b"\x1bO", b"\xff\xfe", b"\x1b[1;", b"\x1b[?62;4c", b"\x1bP"]
+        {
+            let (mut keyboard, start) = (Keyboard::new(0), Instant::now());
             keyboard.parse(junk, start);
             assert_eq!(
                 keyboard.parse(b"q", start + 2 * SEQUENCE_TIME),
@@ -93,6 +120,24 @@ mod tests {
         }
         let keys = [KeyCode::Char('q'), KeyCode::Up, KeyCode::Char('é'), KeyCode::Esc]
             .map(|key| Event::Key(key.into()));
-        assert_eq!(Keyboard::default().parse(b"\xe9q\x1b[\x1b[A\xc3\xa9\x1b", Instant::now()), keys);
+        assert_eq!(Keyboard::new(0).parse(b"\xe9q\x1b[\x1b[A\xc3\xa9\x1b", Instant::now()), keys);
+    }
+
+    #[test]
+    fn neither_a_slow_paste_nor_a_late_reply_is_taken_for_keys() {
+        let (mut keyboard, start) = (Keyboard::new(0), Instant::now());
+        assert_eq!(keyboard.parse(b"\x1b[200~x = 3", start), []);
+        assert_eq!(
+            keyboard.parse(b"\r3o!\x1b[201~", start + 9 * SEQUENCE_TIME),
+            [Event::Paste("x = 3\r3o!".into())]
+        );
+        let events = keyboard.parse(
+            b"\x1b_Gi=31;OK\x1b\\\x1bP>|foot(1.2)\x1b\\\x1b[6;20;10t\x1b[?1016;2$y\x1b[?62;4c",
+            start + PASTE_TIME,
+        );
+        assert!(
+            events.iter().all(|event| matches!(event, Event::Key(key) if key.code == KeyCode::Char('\\'))),
+            "{events:?}"
+        );
     }
 }

@@ -1,123 +1,99 @@
-//! The full-screen viewer. This thread reads keys and draws; it never touches a world, so it never
-//! waits for the engine.
+//! The full-screen viewer and editor. This thread reads keys and draws; it never touches a world, so it never
+//! waits for the engine. The `worker` has the session meanwhile, and `messages` is all that passes between them.
 
 mod camera;
+mod canvas;
+mod command_line;
 mod controls;
+mod cursor;
 mod display;
+mod editing;
 mod keyboard;
+mod messages;
+mod pane_host;
+mod panes;
+mod playback;
 mod screen;
-mod simulation;
+mod worker;
 
-use std::collections::VecDeque;
 use std::sync::mpsc::{self, Sender};
-use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
-use controls::Controls;
 use display::Display;
 use keyboard::Keyboard;
+use messages::{Mailbox, Request};
 use num_bigint::BigUint;
 use screen::Screen;
-use simulation::{Request, SimulationThread, Updates};
 use terminput::{Event, KeyCode, KeyEventKind, KeyModifiers};
+use worker::Worker;
 
+use super::host::Host;
+use super::session::Session;
 use super::values::MAX_TEXT_SIDE;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::render::framing::Framing;
-use crate::render::{Look, TextMode};
 use crate::task::Task;
-use crate::world::World;
 
-/// The rows below the picture.
+/// The rows below the picture, while there is no cursor.
 pub const STATUS_ROWS: usize = 2;
 
-/// How long to wait for a key before looking for a new frame: while frames come, and while paused.
-const BUSY_POLL: Duration = Duration::from_millis(4);
+/// How long to wait for a key before looking for a new frame: while frames are due, and while none is.
+const BUSY_POLL: Duration = Duration::from_millis(3);
 const IDLE_POLL: Duration = Duration::from_millis(20);
 
-/// A step that takes longer than this shows its progress.
-const SLOW_STEP: Duration = Duration::from_millis(300);
+/// As much as the main thread has, since any command may run there.
+const WORKER_STACK_BYTES: usize = 8 << 20;
 
-/// What to play.
+/// How to start.
 pub struct PlayOptions {
-    pub world: World,
-    /// The earliest world to step back to.
-    pub start: World,
     pub framing: Framing,
     pub size: Option<(usize, usize)>,
     pub step: BigUint,
     pub frame_rate: u64,
     /// The generation at which to stop unasked.
     pub end: Option<BigUint>,
+    pub is_running: bool,
+    pub is_editing: bool,
 }
 
-pub struct Ending {
-    pub world: World,
-    /// The world just after the last click that changed a cell.
-    pub edited: Option<World>,
-    pub failure: Option<Error>,
+/// Goes on until the user stops it, or the session's task is cancelled. All that happens joins the timeline.
+pub fn run(options: PlayOptions, session: &mut Session, host: &mut dyn Host) -> Result<()> {
+    let (abilities, signals) = (session.abilities(host), session.task.clone());
+    let mut display = Display::new(&options, session.output.mode, limited(crossterm::terminal::size()?));
+    let keyboard = Keyboard::new(session.context.options().memory_limit() / 16);
+    let (mailbox, (requests, inbox)) = (&Mailbox::default(), mpsc::channel());
+    let connection = Connection { requests, mailbox };
+    connection.send(display.layout_request());
+    let (outcome, choices) = std::thread::scope(|scope| {
+        let work = move || Worker::new(options, session, abilities, mailbox, &inbox).run();
+        let working = std::thread::Builder::new().stack_size(WORKER_STACK_BYTES).spawn_scoped(scope, work)?;
+        let outcome = watch(&mut display, keyboard, &connection, &signals, || working.is_finished());
+        drop(connection);
+        Result::Ok((outcome, working.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))))
+    })?;
+    choices.iter().for_each(|(name, value)| host.remember(name, value.as_deref()));
+    outcome
 }
 
-/// Plays until the user stops it, or `signals` is cancelled. The user may change `look`.
-pub fn run(options: PlayOptions, look: &mut Look, mode: TextMode, signals: &Task) -> Result<Ending> {
-    let mut display = Display {
-        look,
-        mode,
-        size: limited(crossterm::terminal::size()?),
-        chosen_size: options.size,
-        is_bounded: options.world.grid().is_some(),
-        step: options.step.clone(),
-        running: true,
-        shows_keys: false,
-        notice: None,
-        progress: None,
-        frame: None,
-        recent: VecDeque::new(),
-    };
-    let (task, updates) = (&Task::default(), &Mutex::new(Updates::default()));
-    let (requests, inbox) = mpsc::channel();
-    let simulation = Connection { requests, task, updates };
-    simulation.send(display.fit_request());
-    std::thread::scope(|scope| {
-        let working = std::thread::Builder::new()
-            .spawn_scoped(scope, move || SimulationThread::new(options, task, updates).run(&inbox))?;
-        let outcome = watch(&mut display, &simulation, || signals.check().map(|()| working.is_finished()));
-        drop(simulation);
-        let ending = working.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
-        Ok(Ending { failure: outcome.err(), ..ending })
-    })
-}
-
-/// The line to the simulation. Dropping it stops the simulation, however the display ended.
+/// The line to the worker. Dropping it stops the worker, however the display ended.
 struct Connection<'a> {
     requests: Sender<Request>,
-    task: &'a Task,
-    updates: &'a Mutex<Updates>,
+    mailbox: &'a Mailbox,
 }
 
 impl Connection<'_> {
     fn send(&self, request: Request) {
-        // If the simulation has finished, the request no longer matters.
+        // If the worker has finished, the request no longer matters.
         let _ = self.requests.send(request);
-        self.task.cancel();
-    }
-
-    /// Brings `display` up to date. True if anything changed.
-    fn update(&self, display: &mut Display<'_>) -> bool {
-        let mut updates = self.updates.lock().unwrap_or_else(PoisonError::into_inner);
-        let is_slow = updates.busy_since.is_some_and(|since| since.elapsed() > SLOW_STEP);
-        let progress = is_slow.then(|| (self.task.progress() * 100.0).floor() / 100.0);
-        let changed = updates.frame.is_some() || updates.notice.is_some() || display.progress != progress;
-        display.progress = progress;
-        display.running &= !std::mem::take(&mut updates.paused_itself);
-        display.notice = updates.notice.take().or(display.notice.take());
-        updates.frame.take().into_iter().for_each(|frame| display.accept(frame));
-        changed
+        self.mailbox.background.cancel();
     }
 }
 
 impl Drop for Connection<'_> {
     fn drop(&mut self) {
+        let mut updates = self.mailbox.updates();
+        updates.is_closed = true;
+        updates.job.iter().for_each(|job| job.task.cancel());
         self.send(Request::Stop);
     }
 }
@@ -128,40 +104,41 @@ fn limited((columns, rows): (u16, u16)) -> (usize, usize) {
 }
 
 fn watch(
-    display: &mut Display<'_>,
-    simulation: &Connection<'_>,
-    has_finished: impl Fn() -> Result<bool>,
+    display: &mut Display,
+    mut keyboard: Keyboard,
+    connection: &Connection<'_>,
+    signals: &Task,
+    has_finished: impl Fn() -> bool,
 ) -> Result<()> {
-    let (mut screen, mut keyboard, mut controls) =
-        (Screen::open()?, Keyboard::default(), Controls::default());
-    while !has_finished()? {
-        let events = keyboard.read(if display.running { BUSY_POLL } else { IDLE_POLL })?;
-        let size = limited(crossterm::terminal::size()?);
-        let mut changed = size != display.size;
-        if changed {
-            display.size = size;
-            screen.forget();
-            simulation.send(display.fit_request());
-        }
+    let mut screen = Screen::open()?;
+    while !has_finished() {
+        signals.check()?;
+        let events = keyboard.read(if display.expects_frame() { BUSY_POLL } else { IDLE_POLL })?;
+        display.size = limited(crossterm::terminal::size()?);
+        let mut changed = !events.is_empty();
         for event in events {
-            let requests = match event {
-                Event::Key(key) if key.kind == KeyEventKind::Release => continue,
+            let request = match event {
+                Event::Key(key) if key.kind == KeyEventKind::Release => None,
                 Event::Key(key) if key.modifiers == KeyModifiers::CTRL && key.code == KeyCode::Char('z') => {
                     screen = screen.suspend()?;
-                    Vec::new()
+                    None
                 }
-                Event::Key(key) => Controls::key(key, display),
-                Event::Mouse(mouse) => controls.mouse(mouse, display).into_iter().collect(),
-                _ => continue,
+                Event::Key(key) => display.key(key),
+                Event::Mouse(mouse) => display.mouse(mouse),
+                Event::Paste(text) => display.paste(text, keyboard.longest_paste),
+                _ => None,
             };
-            if requests.iter().any(|request| matches!(request, Request::Stop)) {
-                return Ok(());
-            }
-            requests.into_iter().for_each(|request| simulation.send(request));
+            display.layout_change().into_iter().chain(request).for_each(|request| connection.send(request));
+        }
+        if let Some(request) = display.layout_change() {
+            connection.send(request);
             changed = true;
         }
-        if simulation.update(display) || changed {
-            screen.show(display.rows())?;
+        let text = connection.mailbox.updates().clipboard.take();
+        text.map(|text| screen.copy(&text)).transpose()?;
+        changed |= display.update(&mut connection.mailbox.updates());
+        if changed {
+            screen.show(display)?;
         }
     }
     Ok(())

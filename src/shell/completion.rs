@@ -1,34 +1,25 @@
-//! Completion and hints at the prompt, from the same grammar that parses the line.
+//! What could finish a line, from the same grammar that parses it.
 
-use std::borrow::Cow;
 use std::path::Path;
 
-use rustyline::completion::{Completer, Pair};
-use rustyline::highlight::Highlighter;
-use rustyline::hint::{Hint, Hinter, HistoryHinter};
-use rustyline::validate::Validator;
-use rustyline::{Context, Helper};
+use rustyline::completion::Pair;
 
+use super::commands::{SETTINGS, expand_home};
+use super::parser::{Parser, choices, flags};
+use super::words;
 use crate::catalog::CLASSICS;
-use crate::render::{THEMES, TextMode};
+use crate::render::THEMES;
 use crate::rule::NAMED_RULES;
-use crate::shell::commands::{SETTINGS, expand_home};
-use crate::shell::parser::{Parser, choices, flags, usage};
-use crate::shell::words;
 use crate::text::{printable, strip_prefix_ignoring_case};
-use crate::world::Algorithm;
-use crate::world::Simd;
+use crate::world::{Algorithm, Simd};
 
-pub struct Assistant {
-    parser: Parser,
-    mode: TextMode,
+pub struct Completions {
+    pub parser: Parser,
     pub marks: Vec<String>,
-    /// False while a command is asking a question.
-    pub expects_command: bool,
 }
 
 /// The finished words of the last command in `line`, and where its unfinished word starts.
-fn last_command(line: &str) -> (Vec<String>, usize) {
+pub fn last_command(line: &str) -> (Vec<String>, usize) {
     // The word starts after the last separator that is not within quotes.
     let breaks = line
         .char_indices()
@@ -43,9 +34,9 @@ fn last_command(line: &str) -> (Vec<String>, usize) {
     (commands.pop().filter(|_| !starts_command).unwrap_or_default(), start)
 }
 
-impl Assistant {
-    pub fn new(mode: TextMode) -> Self {
-        Self { parser: Parser::new(), mode, marks: Vec::new(), expects_command: true }
+impl Completions {
+    pub fn new() -> Self {
+        Self { parser: Parser::new(), marks: Vec::new() }
     }
 
     /// The words that could follow `words`, and whether a path could.
@@ -88,6 +79,7 @@ impl Assistant {
             }
             ("SIZE", _) if command.get_name() == "world" => vec!["infinite".into()],
             (_, "simd") => owned(&mut Simd::available().map(Simd::name)),
+            (_, "graphics") => owned(&mut ["auto", "kitty", "sixel", "off"].into_iter()),
             (_, "engine") => Algorithm::ALL.iter().map(|algorithm| algorithm.name().to_owned()).collect(),
             _ => choices(argument),
         };
@@ -95,7 +87,8 @@ impl Assistant {
         (names, kind == "FILE" || setting == "patterns" || (is_pattern && !typed.is_empty()))
     }
 
-    fn candidates(&self, line: &str) -> (usize, Vec<Pair>) {
+    /// Where the last word of `line` starts, and what could take its place.
+    pub fn candidates(&self, line: &str) -> (usize, Vec<Pair>) {
         let (words, start) = last_command(line);
         let typed = line[start..].trim_start_matches(['"', '\'']).replace('"', "");
         let (mut names, takes_path) = self.choices(&words, &typed);
@@ -133,76 +126,12 @@ fn paths(typed: &str) -> Vec<Pair> {
     pairs
 }
 
-impl Completer for Assistant {
-    type Candidate = Pair;
-
-    fn complete(
-        &self,
-        line: &str,
-        position: usize,
-        _: &Context<'_>,
-    ) -> rustyline::Result<(usize, Vec<Pair>)> {
-        Ok(if self.expects_command { self.candidates(&line[..position]) } else { (0, Vec::new()) })
-    }
-}
-
-/// Faint text after the cursor: the rest of an earlier line, which the right arrow accepts, or a
-/// reminder of what the command takes.
-pub struct Suggestion {
-    text: String,
-    is_completion: bool,
-}
-
-impl Hint for Suggestion {
-    fn display(&self) -> &str {
-        &self.text
-    }
-
-    fn completion(&self) -> Option<&str> {
-        self.is_completion.then_some(&self.text)
-    }
-}
-
-impl Hinter for Assistant {
-    type Hint = Suggestion;
-
-    fn hint(&self, line: &str, position: usize, context: &Context<'_>) -> Option<Suggestion> {
-        // Without colour a hint would look like typed text.
-        if !self.expects_command || !self.mode.colour || position < line.len() || line.contains('\n') {
-            return None;
-        }
-        match last_command(line) {
-            (words, start) if words.len() == 1 && start == line.len() => {
-                Some(Suggestion { text: usage(self.parser.find(&words[0]).ok()?), is_completion: false })
-            }
-            _ => HistoryHinter::new()
-                .hint(line, position, context)
-                .filter(|text| printable(text) == *text)
-                .map(|text| Suggestion { text, is_completion: true }),
-        }
-    }
-}
-
-impl Highlighter for Assistant {
-    fn highlight_prompt<'b, 's: 'b, 'p: 'b>(&'s self, prompt: &'p str, _: bool) -> Cow<'b, str> {
-        self.mode.strong(prompt).into()
-    }
-
-    fn highlight_hint<'h>(&self, hint: &'h str) -> Cow<'h, str> {
-        self.mode.faint(hint).into()
-    }
-}
-
-impl Validator for Assistant {}
-
-impl Helper for Assistant {}
-
 #[cfg(test)]
 mod tests {
     use super::*;
 
     fn complete(line: &str) -> Vec<String> {
-        let (start, pairs) = Assistant::new(TextMode { colour: false, unicode: true }).candidates(line);
+        let (start, pairs) = Completions::new().candidates(line);
         pairs.into_iter().map(|pair| format!("{}{}", &line[..start], pair.replacement)).collect()
     }
 

@@ -1,0 +1,305 @@
+//! The editor's state, and what it does to a selection or a piece. `cursor` has the moves and the strokes.
+
+use std::sync::Arc;
+
+use num_bigint::BigUint;
+
+use super::camera::Camera;
+use super::canvas::Spot;
+use super::messages::Edit;
+use super::worker::Worker;
+use crate::error::{Result, invalid};
+use crate::format::{Format, Metadata};
+use crate::geometry::{Orientation, Point, Rect};
+use crate::number::counted;
+use crate::render::{Overlay, Scene};
+use crate::shell::commands::Invocation;
+use crate::task::Task;
+use crate::world::{Combination, Viewport, World};
+
+/// Terminals take about a megabyte for the clipboard, which is the RLE of so many cells.
+const MAX_CLIPBOARD_CELLS: u32 = 200_000;
+
+/// Cells that go with the cursor until they are put down. They are moved only then, so carrying them is cheap.
+#[derive(Clone)]
+pub struct Piece {
+    cells: World,
+    /// The rectangle that they were taken from, and the place in it that is under the cursor.
+    frame: Rect,
+    grip: Point,
+    /// The world without them, if they were lifted out of it.
+    rest: Option<World>,
+}
+
+/// What moving the cursor does.
+#[derive(Default)]
+pub enum Mode {
+    #[default]
+    Pointing,
+    /// Whether it makes cells alive, and whether it has changed any yet.
+    Stroke {
+        is_alive: bool,
+        has_changed: bool,
+    },
+    /// From this corner; and whether it lasts only while Shift is held.
+    Selecting {
+        anchor: Rect,
+        is_shifted: bool,
+    },
+    Carrying(Box<Piece>),
+    /// From where the mouse last was; and whether it has moved.
+    Panning(Spot, bool),
+}
+
+#[derive(Default)]
+pub struct Editor {
+    pub cursor: Point,
+    pub mode: Mode,
+    pub selection: Option<Rect>,
+    /// Whether the mode ends when the mouse button is let go.
+    pub is_dragging: bool,
+    clipboard: Option<Piece>,
+}
+
+impl Editor {
+    /// Ends the mode. A piece that was lifted goes back.
+    pub fn let_go(&mut self) {
+        (self.mode, self.is_dragging) = (Mode::Pointing, false);
+    }
+
+    pub fn reset(&mut self) {
+        self.let_go();
+        self.selection = None;
+    }
+
+    /// False if there was nothing to end.
+    pub fn escape(&mut self) -> bool {
+        let was_busy = self.activity().is_some();
+        let had_selection =
+            !matches!(self.mode, Mode::Carrying(_) | Mode::Stroke { .. }) && self.selection.take().is_some();
+        self.let_go();
+        was_busy || had_selection
+    }
+
+    pub fn activity(&self) -> Option<&'static str> {
+        match self.mode {
+            Mode::Stroke { is_alive: true, .. } => Some("drawing; Enter ends it"),
+            Mode::Stroke { is_alive: false, .. } => Some("erasing; Enter ends it"),
+            Mode::Selecting { is_shifted: false, .. } => Some("selecting; Enter ends it"),
+            Mode::Carrying(_) => Some("Enter or a click puts it down; Esc cancels"),
+            _ => None,
+        }
+    }
+
+    fn piece(&self) -> Option<&Piece> {
+        if let Mode::Carrying(piece) = &self.mode { Some(piece) } else { None }
+    }
+
+    /// Where the piece is, or else the selection.
+    pub fn area(&self) -> Option<Rect> {
+        self.piece().map(|piece| piece.frame.shifted(&piece.grip.to(&self.cursor))).or(self.selection.clone())
+    }
+
+    /// What to draw in place of the world.
+    pub fn backdrop(&self) -> Option<&World> {
+        self.piece()?.rest.as_ref()
+    }
+
+    /// It brings the cursor into `scene` if the view has left it behind.
+    pub fn overlay(&mut self, scene: &Scene) -> Result<Overlay> {
+        let dots_of = |cell: &Point| scene.dots_of(&Rect::new(cell.clone(), 1u8, 1u8));
+        if dots_of(&self.cursor).is_none()
+            && matches!(self.mode, Mode::Pointing | Mode::Carrying(_) | Mode::Panning(..))
+        {
+            self.cursor = scene.view.area().centre();
+        }
+        let preview = self.piece().map(|piece| {
+            let view =
+                Viewport { corner: piece.grip.to(&self.cursor).to(&scene.view.corner), ..scene.view.clone() };
+            piece.cells.raster(&view, &Task::new())
+        });
+        Ok(Overlay {
+            cursor: dots_of(&self.cursor).map(|[across, down]| (across.start, down.start)),
+            selection: self.area().and_then(|area| scene.dots_of(&area)),
+            preview: preview.transpose()?.map(Arc::new),
+        })
+    }
+}
+
+impl Worker<'_> {
+    pub fn edit(&mut self, edit: Edit, camera: &mut Camera, task: &Task) -> Result<()> {
+        match edit {
+            Edit::Move(across, down) | Edit::Extend(across, down) | Edit::Nudge(across, down) => {
+                match (&edit, &self.editor.mode) {
+                    (Edit::Move(..), Mode::Selecting { is_shifted: true, .. }) => self.editor.let_go(),
+                    (Edit::Extend(..), Mode::Pointing) => self.start_selecting(true, camera),
+                    (Edit::Nudge(..), _) if self.editor.piece().is_none() => self.lift(task)?,
+                    _ => {}
+                }
+                self.move_cursor_by(across, down, camera, task)
+            }
+            Edit::Goto(place) => self.goto(&place, camera, task),
+            Edit::Confirm => self.confirm(task),
+            Edit::Pen(is_alive) => self.toggle_pen(is_alive, camera, task),
+            Edit::Select => {
+                match self.editor.mode {
+                    Mode::Selecting { .. } => self.editor.let_go(),
+                    _ => self.start_selecting(false, camera),
+                }
+                Ok(())
+            }
+            Edit::SelectAll => {
+                self.editor.let_go();
+                self.editor.selection = self.world().bounds().cloned();
+                Ok(())
+            }
+            Edit::Copy => self.copy(task),
+            Edit::Cut => self.copy(task).and_then(|()| self.delete("cut", task)),
+            Edit::Delete => self.delete("delete", task),
+            Edit::Paste => {
+                let nothing = || {
+                    invalid!(
+                        "Nothing has been copied. To paste RLE from elsewhere, use the terminal's own paste"
+                    )
+                };
+                self.take_up(self.editor.clipboard.clone().ok_or_else(nothing)?);
+                Ok(())
+            }
+            Edit::Lift => self.lift(task),
+            Edit::Turn(orientation) => self.turn(orientation, task),
+            Edit::Advance => self.advance(task),
+            Edit::Stamp(name) => self.stamp(&name, false, task),
+            Edit::Text(text) => self.stamp(&text, true, task),
+        }
+    }
+
+    /// The selected cells. Whatever the cursor was doing ends.
+    fn selected(&mut self, task: &Task) -> Result<Piece> {
+        let nothing = || invalid!("Nothing is selected. Press v and move, or drag with the right button");
+        let frame = self.editor.selection.clone().ok_or_else(nothing)?;
+        self.editor.let_go();
+        Ok(Piece {
+            cells: self.world().cropped(&frame, task)?.unbounded(),
+            grip: frame.corner(),
+            frame,
+            rest: None,
+        })
+    }
+
+    fn take_up(&mut self, piece: Piece) {
+        self.editor.reset();
+        self.editor.mode = Mode::Carrying(Box::new(piece));
+    }
+
+    fn copy(&mut self, task: &Task) -> Result<()> {
+        let piece = self.selected(task)?;
+        let (cells, mut text) = (counted(piece.cells.population(), "cell"), Vec::new());
+        let plain = || {
+            piece
+                .cells
+                .placed(Orientation::IDENTITY, &Point::default(), task)
+                .map(|cells| cells.with_generation(BigUint::ZERO))
+        };
+        let is_shared = *piece.cells.population() <= MAX_CLIPBOARD_CELLS.into()
+            && plain()
+                .and_then(|cells| Format::Rle.write(&cells, &Metadata::default(), &mut text, task))
+                .is_ok();
+        let mut updates = self.host.mailbox.updates();
+        updates.clipboard = is_shared.then(|| String::from_utf8_lossy(&text).into_owned());
+        updates.message = Some(match is_shared {
+            true => format!("Copied {cells}, also as RLE to the system clipboard. p pastes"),
+            false => format!("Copied {cells}, which is too much for the system clipboard. p pastes"),
+        });
+        self.editor.clipboard = Some(piece);
+        Ok(())
+    }
+
+    fn delete(&mut self, label: &str, task: &Task) -> Result<()> {
+        let area = self.selected(task)?.frame;
+        self.record(self.world().erased(&area, task)?, label, false);
+        Ok(())
+    }
+
+    pub fn lift(&mut self, task: &Task) -> Result<()> {
+        self.playback.pause();
+        let piece = self.selected(task)?;
+        let rest = Some(self.world().erased(&piece.frame, task)?);
+        self.editor.mode =
+            Mode::Carrying(Box::new(Piece { grip: self.editor.cursor.clone(), rest, ..piece }));
+        Ok(())
+    }
+
+    /// If it does not fit, the piece stays in hand.
+    pub fn put_down(&mut self, task: &Task) -> Result<()> {
+        let Some(Piece { cells, frame, grip, rest }) = self.editor.piece() else { return Ok(()) };
+        let offset = grip.to(&self.editor.cursor);
+        let world = rest.as_ref().unwrap_or(self.world()).combined(
+            Combination::Union,
+            &cells.shifted(&offset, task)?,
+            task,
+        )?;
+        let label = if rest.is_some() { "move" } else { "paste" };
+        self.editor.selection = Some(frame.shifted(&offset)).filter(|_| rest.is_some());
+        self.editor.let_go();
+        if !world.has_cells_of(self.world(), task)? {
+            self.record(world, label, false);
+        }
+        Ok(())
+    }
+
+    fn stamp(&mut self, text: &str, is_pasted: bool, task: &Task) -> Result<()> {
+        let (title, cells) = self.with_session(task, |session, host| {
+            Invocation::new(session, host, task, "").cells_of(text, is_pasted)
+        })?;
+        let frame = cells.bounds().cloned().ok_or_else(|| invalid!("{title} has no live cell"))?;
+        self.take_up(Piece { cells: cells.unbounded(), grip: frame.corner(), frame, rest: None });
+        Ok(())
+    }
+
+    /// Changes the piece, or else the selected cells, to what `change` makes of them and their rectangle.
+    fn transform(
+        &mut self,
+        label: &str,
+        task: &Task,
+        change: impl Fn(&Piece) -> Result<(World, Rect)>,
+    ) -> Result<()> {
+        if let Mode::Carrying(piece) = &mut self.editor.mode {
+            (piece.cells, piece.frame) = change(piece)?;
+            return Ok(());
+        }
+        let piece = self.selected(task)?;
+        let (cells, frame) = change(&piece)?;
+        self.record(
+            self.world().erased(&piece.frame, task)?.combined(Combination::Union, &cells, task)?,
+            label,
+            false,
+        );
+        self.editor.selection = Some(frame);
+        Ok(())
+    }
+
+    /// A piece that hangs from its corner goes on doing so. Anything else turns about its centre.
+    fn turn(&mut self, orientation: Orientation, task: &Task) -> Result<()> {
+        let keeps_corner = self.editor.piece().is_some_and(|piece| piece.rest.is_none());
+        let label = if orientation.transpose { "rotate" } else { "flip" };
+        self.transform(label, task, |Piece { cells, frame, .. }| {
+            let turned = orientation.apply_to_rect(frame, frame);
+            let turned = if keeps_corner {
+                turned
+            } else {
+                Rect::around(&frame.centre(), turned.width, turned.height)
+            };
+            Ok((cells.turned(frame, orientation, &turned.corner(), task)?, turned))
+        })
+    }
+
+    /// The rectangle grows to keep hold of the cells.
+    fn advance(&mut self, task: &Task) -> Result<()> {
+        let (step, rule) = (self.playback.step.clone(), self.world().rule().clone());
+        self.transform("step the selection", task, |Piece { cells, frame, .. }| {
+            let later = cells.clone().with_rule(rule.clone()).after(step.clone(), task)?;
+            let frame = later.bounds().map_or(frame.clone(), |bounds| bounds.union(frame));
+            Ok((later, frame))
+        })
+    }
+}

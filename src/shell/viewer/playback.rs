@@ -1,0 +1,105 @@
+//! Stepping the viewer's world, forwards and back.
+//!
+//! A request from the display cancels the step under way. The request is served from the latest exact
+//! generation, and the step goes on from what the engine remembers of it.
+
+use num_bigint::BigUint;
+
+use crate::error::Result;
+use crate::task::Task;
+use crate::world::{StepJob, World};
+
+/// Recent worlds that are kept to step back from.
+const RECENT_WORLDS: usize = 24;
+
+pub struct Playback {
+    pub world: World,
+    /// The earliest world to step back to.
+    start: World,
+    recent_worlds: Vec<World>,
+    pub job: Option<StepJob>,
+    pub step: BigUint,
+    pub is_running: bool,
+    /// The generation at which to stop unasked.
+    end: Option<BigUint>,
+}
+
+impl Playback {
+    pub fn new(world: World, start: World, step: BigUint, end: Option<BigUint>) -> Self {
+        Self { world, start, recent_worlds: Vec::new(), job: None, step, is_running: false, end }
+    }
+
+    /// Goes on from another world, of the run that began with `start`.
+    pub fn restart(&mut self, world: World, start: World) {
+        (self.world, self.start, self.job) = (world, start, None);
+        self.recent_worlds.clear();
+    }
+
+    pub fn pause(&mut self) {
+        (self.is_running, self.job) = (false, None);
+    }
+
+    pub fn has_ended(&self) -> bool {
+        self.end.as_ref().is_some_and(|end| self.world.generation() >= end)
+    }
+
+    /// False if there was nothing to let go of.
+    pub fn give_way(&mut self) -> bool {
+        self.recent_worlds.drain(..).count() > 0
+    }
+
+    /// Pauses, and sets out on one step from wherever the one under way is going, so that no key press is lost.
+    pub fn step_once(&mut self, is_forward: bool) -> Result<()> {
+        if self.is_running {
+            self.pause();
+        }
+        self.job = Some(self.next_job(is_forward)?);
+        Ok(())
+    }
+
+    fn next_job(&self, is_forward: bool) -> Result<StepJob> {
+        let from = self.job.as_ref().map_or_else(|| self.world.generation().clone(), StepJob::destination);
+        let target = if is_forward {
+            from + &self.step
+        } else {
+            from.max(self.start.generation() + &self.step) - &self.step
+        };
+        let target = self.end.as_ref().map_or(&target, |end| end.min(&target));
+        let kept =
+            self.recent_worlds.iter().chain([&self.world]).filter(|world| world.generation() <= target);
+        let from = kept.max_by_key(|world| world.generation()).unwrap_or(&self.start);
+        StepJob::new(from, target - from.generation())
+    }
+
+    /// Finishes the step under way, or takes a new one.
+    pub fn proceed(&mut self, task: &Task) -> Result<()> {
+        let mut job = self.job.take().map_or_else(|| self.next_job(true), Ok)?;
+        let (outcome, reached) = (job.proceed(None, task), job.world().clone());
+        if reached.generation() > self.world.generation() {
+            let earlier = std::mem::replace(&mut self.world, reached);
+            self.keep(earlier);
+        } else if outcome.is_ok() {
+            self.world = reached;
+        }
+        outcome.inspect_err(|_| self.job = Some(job))
+    }
+
+    /// Thins the recent worlds, so that they reach far back and are dense near the present.
+    fn keep(&mut self, world: World) {
+        self.recent_worlds.retain(|kept| kept.generation() < world.generation());
+        if world.context().is_short_of_memory() {
+            self.recent_worlds.clear();
+        }
+        self.recent_worlds.push(world);
+        if let [.., newest] = &self.recent_worlds[..]
+            && self.recent_worlds.len() > RECENT_WORLDS
+        {
+            let gap_left = |place: &usize| {
+                let [before, after] =
+                    [place - 1, place + 1].map(|neighbour| self.recent_worlds[neighbour].generation());
+                (after - before) * 1000u32 / (newest.generation() - before)
+            };
+            self.recent_worlds.remove((1..RECENT_WORLDS).min_by_key(gap_left).unwrap_or(0));
+        }
+    }
+}
