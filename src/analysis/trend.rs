@@ -14,6 +14,9 @@ use crate::world::World;
 
 type Row = (BigUint, BigUint);
 
+/// A law shows itself only over many doublings of time, so it is sought this many times as far as a plot goes.
+const FORESIGHT: u32 = 1024;
+
 pub enum Trend {
     /// At this generation.
     Dies(BigUint),
@@ -22,11 +25,11 @@ pub enum Trend {
 }
 
 impl Trend {
-    /// Of the next `generations`, if about a second's work can tell.
+    /// For a plot of the next `generations`, if about a second's work can tell.
     pub fn of(world: &World, generations: &BigUint, task: &Task) -> Result<Option<Self>> {
         let task = &task.part();
         let mut search = StabilisationSearch::new(world, Effort::BRIEF, task)?
-            .within(generations.to_u64().unwrap_or(u64::MAX));
+            .within((generations * FORESIGHT).to_u64().unwrap_or(u64::MAX));
         let proof = search.pursue(&mut PeriodCache::new(world, task))?;
         let conclude = || {
             Ok(match proof {

@@ -38,10 +38,10 @@ fn round_step(span: &BigUint, times: usize) -> BigUint {
     [1u8, 2, 5].into_iter().map(|digit| &unit * digit).find(|step| *step >= least).unwrap_or(unit * 10u8)
 }
 
-/// Such as `250,000` or `1.5e18`, as the shell reads them. Past seven digits it is cut short, and says so.
-fn spell(number: &BigUint) -> String {
+/// Such as `250,000` or `1.5e18`, as the shell reads them. Past seven significant digits it is cut short, and says so.
+fn spell(number: &BigUint, plain_digits: usize) -> String {
     let digits = number.to_string();
-    if digits.len() <= PLAIN_DIGITS {
+    if digits.len() <= plain_digits {
         return grouped(digits);
     }
     let significant = digits.trim_end_matches('0');
@@ -109,16 +109,18 @@ impl Axis {
             (first.next_multiple_of(step)..=last).step_by(step as usize).map(power_of_ten).collect()
         };
         values.retain(|value| (&self.low..=&self.high).contains(&value));
+        // One axis keeps to one notation.
+ let plain_digits = if self.high < power_of_ten(PLAIN_DIGITS as u32) { PLAIN_DIGITS } else { 2 };
         let sign = if self.origin.bits() > 0 { "+" } else { "" };
         values
             .iter()
-            .map(|value| (self.place(&(value + &self.origin)), format!("{sign}{}", spell(value))))
+            .map(|value| (self.place(&(value + &self.origin)), format!("{sign}{}", spell(value, plain_digits))))
             .collect()
     }
 
     /// `quantity`, with what the ticks are counted from and whether the scale is logarithmic.
     pub fn title(&self, quantity: &str) -> String {
-        let origin = (self.origin.bits() > 0).then(|| format!(", from {}", spell(&self.origin)));
+        let origin = (self.origin.bits() > 0).then(|| format!(", from {}", spell(&self.origin, PLAIN_DIGITS)));
         format!("{quantity}{}{}", origin.unwrap_or_default(), if self.is_log { ", log" } else { "" })
     }
 }

@@ -23,6 +23,9 @@ const PIXELS_PER_TICK: (u32, u32) = (110, 70);
 
 const BAND_OPACITY: f64 = 0.3;
 
+/// As a part of the height. The line would hide a thinner one.
+const THINNEST_BAND: f64 = 0.006;
+
 /// A figure is drawn this many times as large, and averaged, to smooth its lines.
 const OVERSAMPLING: usize = 2;
 
@@ -103,15 +106,16 @@ impl Chart<'_> {
         Ok(bitmap)
     }
 
-    /// The corners of the band between the least and the greatest population, if those are not the samples.
+    /// The corners of the band between the least and the greatest population, if it would show.
     fn band(&self, points: &[(f64, f64)]) -> Option<Vec<(f64, f64)>> {
         let place = |generation| self.outline.partition_point(|row| &row.0 < generation);
-        let (mut upper, mut lower) = (Vec::new(), Vec::new());
+        let (mut upper, mut lower, mut is_visible) = (Vec::new(), Vec::new(), false);
         for [start, end] in self.samples.array_windows() {
             let between = points.get(place(&start.0)..=place(&end.0))?;
             let (heights, middle) =
                 (between.iter().map(|point| point.1), (between[0].0 + between[between.len() - 1].0) / 2.0);
             let (least, greatest) = (heights.clone().fold(1.0, f64::min), heights.fold(0.0, f64::max));
+is_visible |= greatest - least > (between[0].1 - between[between.len() - 1].1).abs() + THINNEST_BAND;
             match between {
                 [first, last] => {
                     [&mut upper, &mut lower].into_iter().for_each(|edge| edge.extend([first, last]))
@@ -123,7 +127,7 @@ impl Chart<'_> {
             }
         }
         let corners = points.first().copied().into_iter().chain(upper).chain(points.last().copied());
-        (self.outline.len() > self.samples.len()).then(|| corners.chain(lower.into_iter().rev()).collect())
+        is_visible.then(|| corners.chain(lower.into_iter().rev()).collect())
     }
 
     /// Every length is multiplied by `factor`.
@@ -162,7 +166,9 @@ impl Chart<'_> {
             .draw()?;
 
         let (live, accent, key) = (colour(colours.live), colour(PREVIEW), 18 * factor as i32);
-        if let Some(corners) = self.band(&self.points(self.outline, &population)) {
+        let band = self.band(&self.points(self.outline, &population));
+let has_key = band.is_some() || self.law.is_some();
+if let Some(corners) = band {
             let fill = colour(blend(colours.background, colours.live, BAND_OPACITY)).filled();
             chart
                 .draw_series([Polygon::new(corners, fill)])?
@@ -196,7 +202,7 @@ impl Chart<'_> {
                 EmptyElement::at((x, 0.0)) + Text::new(words.clone(), (gap, -key / 2), style)
             ])?;
         }
-        if self.law.is_some() || self.outline.len() > self.samples.len() {
+        if has_key {
             let starts_low = points.iter().take_while(|point| point.0 < 0.4).all(|point| point.1 < 0.85);
             chart
                 .configure_series_labels()

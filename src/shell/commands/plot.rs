@@ -26,14 +26,13 @@ impl Invocation<'_> {
             .title
             .as_deref()
             .map(one_line)
-            .or_else(|| self.pattern_title())
-            .unwrap_or("Population".into());
+            .or_else(|| self.pattern_title()).unwrap_or("Population".into());
         let trend = match self.with_room(|this| Trend::of(this.world(), &plot.generations, this.task)) {
             Err(error) if error.is_out_of_memory() || error.is_interrupted() => None,
             trend => trend?,
         };
         let point = |verb: &str, generation: BigUint| {
-            (generation > *self.world().generation())
+            (generation > *self.world().generation() && rows.last().is_some_and(|last| generation <= last.0))
                 .then(|| (generation.clone(), format!("{verb} at {}", brief(generation))))
         };
         match trend {

@@ -10,6 +10,9 @@ use crate::render::framing::{self, Framing};
 use crate::task::Task;
 use crate::world::{MAX_LEVEL, Viewport, World};
 
+/// The cursor keeps this part of the view from its edge.
+const VIEWS_PER_MARGIN: usize = 6;
+
 pub struct Camera {
     pub canvas: Canvas,
     centre: Point,
@@ -112,10 +115,11 @@ impl Camera {
         self.shift(&kept.map(|(spot, cell)| self.cell_at(spot).to(&cell)).unwrap_or_default());
     }
 
-    /// Pans no further than it must to have `cell` in view. One that is far off goes in the middle.
+    /// Pans no further than it must to have the dots around `cell` in view. One that is far off goes in the middle.
     pub fn reveal(&mut self, cell: &Point) {
-        let (area, dot) = (self.view().area(), self.dot_of(cell));
-        if !area.grown(area.longer_side().clone()).contains(&dot) {
+        let view = self.view();
+        let (area, dot) = (view.area(), self.dot_of(cell).grown(&self.zoom * (view.width.min(view.height) / VIEWS_PER_MARGIN)));
+if !area.grown(area.longer_side().clone()).contains(&dot) {
             return self.shift(&self.centre.to(cell));
         }
         let (before, after) = (area.corner().to(&dot.corner()), area.end().to(&dot.end()));
