@@ -9,7 +9,9 @@ use super::{PATIENCE, PROGRAM, Sandbox, pinned};
 
 pub struct Terminal {
     master: Box<dyn MasterPty + Send>,
-    keyboard: Box<dyn Write + Send>,
+    keyboard: Arc<Mutex<Box<dyn Write + Send>>>,
+    /// All that the program has written.
+    written: Arc<Mutex<Vec<u8>>>,
     parser: Arc<Mutex<vt100::Parser>>,
     /// Notified whenever the program has written to the screen.
     changed: Arc<Condvar>,
@@ -27,18 +29,22 @@ impl Terminal {
     }
 
     pub fn open_with(sandbox: &Sandbox, variables: &[(&str, &str)]) -> Self {
-        Self::start(sandbox, CommandBuilder::new(PROGRAM), variables)
+        Self::start(sandbox, CommandBuilder::new(PROGRAM), variables, "")
+    }
+
+    /// One that gives `reply` whenever it is asked for its device attributes. The others never answer.
+    pub fn answering(sandbox: &Sandbox, reply: &'static str) -> Self {
+        Self::start(sandbox, CommandBuilder::new(PROGRAM), &[], reply)
     }
 
     /// The same by way of a shell `script`, in which `"$@"` is the program.
     pub fn after_shell(sandbox: &Sandbox, script: &str) -> Self {
         let mut shell = CommandBuilder::new("/bin/sh");
         shell.args(["-c", script, "sh", PROGRAM]);
-        Self::start(sandbox, shell, &[])
+        Self::start(sandbox, shell, &[], "")
     }
 
-    fn start(sandbox: &Sandbox, mut command: CommandBuilder, variables: &[(&str, &str)]) -> Self {
-        let pair = portable_pty::native_pty_system().openpty(size(80, 24)).unwrap();
+    fn start(sandbox: &Sandbox, mut command: CommandBuilder, variables: &[(&str, &str)], reply: &'static str) -> Self { let pair = portable_pty::native_pty_system().openpty(size(80, 24)).unwrap();
         command.args(pinned(&[]));
         command.env_clear();
         command.cwd(sandbox.path(""));
@@ -52,16 +58,21 @@ impl Terminal {
             Arc::new(Mutex::new(vt100::Parser::new(24.try_into().unwrap(), 80.try_into().unwrap(), 0)));
         let (mut output, screen) = (pair.master.try_clone_reader().unwrap(), parser.clone());
         let changed = Arc::new(Condvar::new());
-        let notifier = changed.clone();
+        let (keyboard, written) = (Arc::new(Mutex::new(pair.master.take_writer().unwrap())), Arc::<Mutex<Vec<u8>>>::default());
+let (notifier, replies, record) = (changed.clone(), keyboard.clone(), written.clone());
         std::thread::spawn(move || {
             let mut buffer = [0; 4096];
             while let Ok(count @ 1..) = output.read(&mut buffer) {
-                screen.lock().unwrap().process(&buffer[..count]);
+                record.lock().unwrap().extend(&buffer[..count]);
+if buffer[..count].windows(3).any(|bytes| bytes == b"\x1b[c") {
+let _ = replies.lock().unwrap().write_all(reply.as_bytes());
+}
+screen.lock().unwrap().process(&buffer[..count]);
                 notifier.notify_all();
             }
         });
         let terminal = Self {
-            keyboard: pair.master.take_writer().unwrap(),
+            keyboard, written,
             master: pair.master,
             parser,
             changed,
@@ -79,8 +90,13 @@ impl Terminal {
         self.screen().contents()
     }
 
-    pub fn press(&mut self, keys: impl AsRef<[u8]>) {
-        self.keyboard.write_all(keys.as_ref()).unwrap();
+    /// What the program has written since the last call, escape sequences included.
+pub fn take_output(&self) -> String {
+String::from_utf8_lossy(&std::mem::take(&mut *self.written.lock().unwrap())).into_owned()
+}
+
+pub fn press(&mut self, keys: impl AsRef<[u8]>) {
+        self.keyboard.lock().unwrap().write_all(keys.as_ref()).unwrap();
     }
 
     pub fn paste(&mut self, text: &str) {
