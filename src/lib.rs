@@ -38,6 +38,8 @@ mod error;
 mod format;
 #[forbid(unsafe_code)]
 mod geometry;
+#[forbid(unsafe_code)]
+mod json;
 mod kernel;
 #[forbid(unsafe_code)]
 mod modular;
@@ -63,9 +65,9 @@ mod text;
 mod world;
 
 pub use analysis::{
-    Arrival, Census, Comparison, Condition, Constituent, Details, Extreme, Extremes, Fate, Find, Form, Haul,
-    Heading, Identity, Kind, Law, Match, Matches, Object, Rate, Search, Settling, Sighting, Unidentified,
-    Verdict,
+    Arrival, Census, Comparison, Condition, Constituent, Details, Extreme, Extremes, Fate, Find, Form,
+    Growing, Haul, Heading, Identity, Kind, Law, Match, Matches, Object, Rate, Search, Settling, Sighting,
+    Unidentified, Verdict,
 };
 pub use error::{Cause, Error, ErrorKind};
 pub use format::Format;

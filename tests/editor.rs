@@ -26,7 +26,8 @@ fn place((x, y): (i32, i32)) -> (i32, i32) {
 }
 
 fn drag(terminal: &mut Terminal, button: u8, from: (i32, i32), to: (i32, i32)) {
-    let report = |button: u8, (column, row): (i32, i32), end: char| format!("\x1b[<{button};{column};{row}{end}");
+    let report =
+        |button: u8, (column, row): (i32, i32), end: char| format!("\x1b[<{button};{column};{row}{end}");
     terminal.press(report(button, from, 'M') + &report(button + 32, to, 'M') + &report(button, to, 'm'));
 }
 
@@ -41,7 +42,8 @@ fn click_button(terminal: &mut Terminal, label: &str) {
 fn wait_for_the_crash(terminal: &Terminal) {
     terminal.wait_until("the collision", |screen| {
         let text = screen.contents();
-        let generation = text.split(" Generation ").nth(1).and_then(|rest| rest.split(' ').next()?.parse().ok());
+        let generation =
+            text.split(" Generation ").nth(1).and_then(|rest| rest.split(' ').next()?.parse().ok());
         generation > Some(30) && !text.contains(" 10 cells")
     });
 }

@@ -35,7 +35,8 @@ fn from_sixel(output: &str) -> Picture {
 /// The bright pixels, from the corner of their bounds.
 fn lit((width, pixels): &Picture) -> Vec<(usize, usize)> {
     let is_bright = |&place: &usize| pixels[place].iter().any(|&level| level > 160);
-    let places: Vec<_> = (0..pixels.len()).filter(is_bright).map(|place| (place % width, place / width)).collect();
+    let places: Vec<_> =
+        (0..pixels.len()).filter(is_bright).map(|place| (place % width, place / width)).collect();
     let (left, top) = (places.iter().map(|place| place.0).min().unwrap(), places[0].1);
     places.iter().map(|&(x, y)| (x - left, y - top)).collect()
 }
@@ -71,22 +72,29 @@ fn a_late_reply_is_not_taken_for_keys() {
 #[test]
 fn a_pipe_gets_characters_whatever_is_asked_for() {
     let sandbox = Sandbox::new();
-    let shown = |graphics: &str| sandbox.run(&["--graphics", graphics, "-c", "load glider; show; plot 8"], "").stdout;
-    assert!(shown("kitty") == shown("off") && shown("sixel") == shown("off") && !shown("off").contains('\x1b'));
+    let shown =
+        |graphics: &str| sandbox.run(&["--graphics", graphics, "-c", "load glider; show; plot 8"], "").stdout;
+    assert!(
+        shown("kitty") == shown("off") && shown("sixel") == shown("off") && !shown("off").contains('\x1b')
+    );
 }
 
 #[test]
 fn age_and_trails_colour_the_past() {
     let sandbox = Sandbox::new();
     let colours = |theme: &str| {
-        sandbox.last(&format!("load r-pentomino; step 200; theme {theme}; export past.png --no-grid --force"));
+        sandbox
+            .last(&format!("load r-pentomino; step 200; theme {theme}; export past.png --no-grid --force"));
         let (_, pixels) = from_png(&std::fs::read(sandbox.path("past.png")).unwrap());
         let background = pixels[0];
         let distinct: std::collections::BTreeSet<_> = pixels.iter().collect();
         (distinct.len(), pixels.iter().filter(|&&pixel| pixel != background).count())
     };
     let (plain, age, trails) = (colours("blocks"), colours("age"), colours("trails"));
-    assert!(plain.0 == 2 && age.0 > 4 && age.1 == plain.1 && trails.1 > 2 * plain.1, "{plain:?} {age:?} {trails:?}");
+    assert!(
+        plain.0 == 2 && age.0 > 4 && age.1 == plain.1 && trails.1 > 2 * plain.1,
+        "{plain:?} {age:?} {trails:?}"
+    );
 }
 
 #[test]

@@ -134,6 +134,35 @@ pub fn world_of(cells: &[Cell], like: &World, task: &Task) -> Result<World> {
 
 /// The next generation.
 pub fn step(cells: &[Cell], rule: &Rule) -> Vec<Cell> {
+    match cells.first().map(|_| Span::of(cells).grown(2)) {
+        Some(span) if span.longer_side() <= 64 => step_within(span, cells, rule),
+        _ => step_anywhere(cells, rule),
+    }
+}
+
+/// With a word for each column of `span`, whose two outermost rows and columns are empty.
+fn step_within(span: Span, cells: &[Cell], rule: &Rule) -> Vec<Cell> {
+    /// Three cells of a column, from the top, as the bits that they have in a neighbourhood's east column.
+    const SPREAD: [usize; 8] = [0, 64, 8, 72, 1, 65, 9, 73];
+    let (mut columns, mut next) = ([0u64; 64], Vec::with_capacity(cells.len() + 8));
+    shifted(cells, scaled(span.min, -1)).for_each(|(x, y)| columns[x as usize] |= 1 << y);
+    for (x, three) in (span.min.0 + 1..span.max.0).zip(columns.windows(3)) {
+        let any = three[0] | three[1] | three[2];
+        let mut tops = any | any >> 1 | any >> 2;
+        while tops != 0 {
+            let top = tops.trailing_zeros();
+            tops &= tops - 1;
+            if rule.table().contains(
+                three.iter().fold(0, |bits, column| 2 * bits + SPREAD[(column >> top & 7) as usize]),
+            ) {
+                next.push((x, span.min.1 + i64::from(top) + 1));
+            }
+        }
+    }
+    next
+}
+
+fn step_anywhere(cells: &[Cell], rule: &Rule) -> Vec<Cell> {
     let mut neighbourhoods: AHashMap<Cell, u16> = AHashMap::with_capacity(5 * cells.len());
     for &cell in cells {
         for (place, other) in around(cell).enumerate() {

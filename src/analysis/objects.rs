@@ -4,6 +4,7 @@
 //! evolve alone as they do together. Everything else is separate: a bi-block is two blocks.
 
 use std::collections::BTreeMap;
+use std::rc::Rc;
 
 use ahash::AHashMap;
 use num_bigint::BigUint;
@@ -63,11 +64,7 @@ pub struct Tally(BTreeMap<String, u64>);
 impl Tally {
     pub fn of<'a>(parts: impl IntoIterator<Item = &'a Part>, rule: &Rule) -> Self {
         let mut tally = Self::default();
-        for shape in parts.into_iter().map(|part| &part.shape) {
-            let code = |piece: &Shape| code_of(&piece.phases, piece.drift != (0, 0), rule).into();
-            let codes = shape.objects.get_or_init(|| with_objects(shape, rule, code));
-            codes.iter().for_each(|code| tally.add(code, 1));
-        }
+        parts.into_iter().flat_map(|part| codes_of(&part.shape, rule)).for_each(|code| tally.add(code, 1));
         tally
     }
 
@@ -79,7 +76,11 @@ impl Tally {
     }
 
     pub fn absorb(&mut self, other: &Self) {
-        other.0.iter().for_each(|(apgcode, &count)| self.add(apgcode, count));
+        other.counts().for_each(|(apgcode, count)| self.add(apgcode, count));
+    }
+
+    pub fn counts(&self) -> impl Iterator<Item = (&str, u64)> {
+        self.0.iter().map(|(apgcode, &count)| (apgcode.as_str(), count))
     }
 
     /// Most common first.
@@ -88,10 +89,23 @@ impl Tally {
     }
 }
 
+/// The apgcodes of the objects that a shape is made of.
+pub fn codes_of<'a>(shape: &'a Shape, rule: &Rule) -> &'a [Rc<str>] {
+    let code = |piece: &Shape| code_of(&piece.phases, piece.drift != (0, 0), rule).into();
+    shape.objects.get_or_init(|| with_objects(shape, rule, code))
+}
+
 /// The objects with these apgcodes and counts, most common first.
 pub fn objects_of(counts: impl IntoIterator<Item = (String, BigUint)>, rule: &Rule) -> Vec<Object> {
+    named_by(counts, |apgcode| name_of(apgcode, rule))
+}
+
+pub fn named_by(
+    counts: impl IntoIterator<Item = (String, BigUint)>,
+    name: impl Fn(&str) -> Option<&'static str>,
+) -> Vec<Object> {
     let object = |(apgcode, exact_count): (String, BigUint)| Object {
-        name: name_of(&apgcode, rule),
+        name: name(&apgcode),
         apgcode,
         count: u64::try_from(&exact_count).unwrap_or(u64::MAX),
         exact_count,

@@ -22,7 +22,7 @@ use crate::testing::*;
 use crate::world::World;
 use crate::world::{Density, Fill, Soup, Symmetry};
 
-fn scene(pieces: &[(&str, Orientation, i64, i64)]) -> World {
+pub fn scene(pieces: &[(&str, Orientation, i64, i64)]) -> World {
     let empty = context().empty();
     pieces.iter().fold(empty.clone(), |world, &(name, orientation, x, y)| {
         let piece = world_of(empty.context(), &grid_of(&classic(name)))
@@ -265,7 +265,7 @@ fn a_search_is_the_same_on_any_number_of_threads_and_agrees_with_fate() {
     let run = |threads: usize| {
         let setting = crate::world::Context::new(Options { threads, ..options() }).unwrap().empty();
         let haul = Search { top: 5, ..Search::new(soup(100), 60, setting) }.run(&Task::new()).unwrap();
-        (haul.soups, haul.unsettled, haul.top, haul.objects)
+        (haul.soups, haul.unsettled.clone(), haul.top.clone(), haul.objects())
     };
     let alone = run(1);
     assert_eq!(alone, run(3));

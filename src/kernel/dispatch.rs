@@ -4,6 +4,7 @@ use super::batch::{Batch, Squares};
 use super::check;
 use super::logic::Logic;
 use super::simd::{InstructionSet, Simd};
+use super::small_tiles::{self, SmallTiles};
 use super::stage::{self, Scratch, Stage};
 #[cfg(target_arch = "x86_64")]
 use super::x86;
@@ -33,6 +34,25 @@ impl Kernel {
         check::agrees(table, |squares| {
             self.step(&mut Squares { squares, margin: 1 }, 1, &mut Scratch::default())
         })
+    }
+
+    /// Advances `tiles` by one pass.
+    pub fn step_small(&self, tiles: SmallTiles<'_>, scratch: &mut Scratch) {
+        match self.simd.instruction_set() {
+            // SAFETY: a `Simd` exists only for an instruction set that the processor has.
+            #[cfg(target_arch = "x86_64")]
+            InstructionSet::Avx512 => unsafe { x86::step_small_avx512(tiles, &self.logic, scratch) },
+            // SAFETY: as above.
+            #[cfg(target_arch = "x86_64")]
+            InstructionSet::Avx2 => unsafe { x86::step_small_avx2::<4, 8>(tiles, &self.logic, scratch) },
+            _ => tiles.run::<2, 4, 4>(
+                &self.logic,
+                scratch,
+                small_tiles::with_margins,
+                small_tiles::transpose,
+                |job| job.run_portably(),
+            ),
+        }
     }
 
     /// Advances every strip of `batch` by `generations`.

@@ -21,6 +21,7 @@ mod leaf;
 mod logic;
 mod rules;
 mod simd;
+pub mod small_tiles;
 mod stage;
 #[cfg(test)]
 mod tests;

@@ -20,7 +20,7 @@ pub struct Scratch(Vec<u64>);
 
 impl Scratch {
     #[inline(always)]
-    fn words(&mut self, count: usize) -> &mut [u64] {
+    pub(super) fn words(&mut self, count: usize) -> &mut [u64] {
         const LINE: usize = 64;
         self.0.resize(self.0.len().max(count + LINE / size_of::<u64>()), 0);
         let skipped = self.0.as_ptr().addr().wrapping_neg() % LINE / size_of::<u64>();

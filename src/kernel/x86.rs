@@ -6,7 +6,9 @@ use super::batch::Batch;
 use super::count::Counts;
 use super::job::Job;
 use super::lanes::Lanes;
-use super::stage::{Stage, Words};
+use super::logic::Logic;
+use super::small_tiles::{PASS, SmallTiles, WIDTH};
+use super::stage::{Scratch, Stage, Words};
 
 #[target_feature(enable = "avx512f,avx512vl,avx512bw")]
 pub fn step_avx512<B: Batch>(stage: Stage<'_, B>) {
@@ -24,6 +26,32 @@ pub fn step_avx2<const N: usize, B: Batch>(stage: Stage<'_, B>) {
         |words| transpose(words),
         |job| run_avx2(job),
         |rows, masks, before| count_cells(rows, masks, before),
+    );
+}
+
+#[target_feature(enable = "avx512f,avx512vl,avx512bw")]
+pub fn step_small_avx512(tiles: SmallTiles<'_>, logic: &Logic, scratch: &mut Scratch) {
+    tiles.run::<8, 16, 8>(
+        logic,
+        scratch,
+        |rows| with_margins(rows),
+        |words| transpose_halves(words),
+        |job| run_avx512(job),
+    );
+}
+
+#[target_feature(enable = "avx2")]
+pub fn step_small_avx2<const N: usize, const T: usize>(
+    tiles: SmallTiles<'_>,
+    logic: &Logic,
+    scratch: &mut Scratch,
+) {
+    tiles.run::<N, T, 8>(
+        logic,
+        scratch,
+        |rows| with_margins(rows),
+        |words| transpose_halves(words),
+        |job| run_avx2(job),
     );
 }
 
@@ -52,6 +80,30 @@ fn transpose(words: Words<4>) -> Words<4> {
         _mm256_permute2x128_si256::<0x31>(odd_ab, odd_cd),
     ];
     bytemuck::cast(columns)
+}
+
+/// [`super::small_tiles::with_margins`], which the compiler would take out of the vectors.
+#[inline]
+#[target_feature(enable = "avx2")]
+fn with_margins(rows: [[u32; 8]; 3]) -> [u32; 8] {
+    let [west, middle, east]: [__m256i; 3] = bytemuck::cast(rows);
+    let west = _mm256_srli_epi32::<{ (WIDTH - PASS) as i32 }>(west);
+    let east = _mm256_slli_epi32::<{ (WIDTH + PASS) as i32 }>(east);
+    bytemuck::cast(_mm256_or_si256(_mm256_or_si256(west, east), _mm256_slli_epi32::<{ PASS as i32 }>(middle)))
+}
+
+/// [`transpose`] for 8×8 half words: pairs of strips are interleaved, and then turned as whole words.
+#[inline]
+#[target_feature(enable = "avx2")]
+fn transpose_halves(words: [[u32; 8]; 8]) -> [[u32; 8]; 8] {
+    let pairs: [[__m256i; 2]; 4] = bytemuck::cast(words);
+    let (mut low, mut high) = ([[0; 4]; 4], [[0; 4]; 4]);
+    for (pair, [a, b]) in pairs.into_iter().enumerate() {
+        low[pair] = bytemuck::cast(_mm256_unpacklo_epi32(a, b));
+        high[pair] = bytemuck::cast(_mm256_unpackhi_epi32(a, b));
+    }
+    let (low, high) = (transpose(low), transpose(high));
+    bytemuck::cast([low[0], low[1], high[0], high[1], low[2], low[3], high[2], high[3]])
 }
 
 /// [`super::count::count_cells`], which the compiler would take out of the vectors. It looks up the ones in

@@ -13,7 +13,7 @@ use crate::format::Format;
 use crate::geometry::{Orientation, Point, Rect, Size};
 use crate::number::{parse_count, parse_integer};
 use crate::rule::RuleString;
-use crate::world::{Density, PlaceMode, Symmetry};
+use crate::world::{Density, PlaceMode};
 
 #[derive(Debug, Args)]
 pub struct Load {
@@ -42,9 +42,9 @@ pub struct Random {
     /// The same seed gives the same soup everywhere [default: a new one]
     #[arg(long, value_name = "S", value_parser = values::any_u64)]
     pub seed: Option<u64>,
-    /// C2 and C4 turn; D2 mirrors left to right, D4 both ways; D8 does all [default: C1, none]
+    /// C2 and C4 turn; D2 mirrors left to right, D4 both ways; D8 does all. Catagolue's soups take its own, such as D8_1 [default: C1, none]
     #[arg(long, value_name = "KIND", value_parser = values::symmetry(), ignore_case = true, hide_possible_values = true)]
-    pub symmetry: Option<Symmetry>,
+    pub symmetry: Option<&'static str>,
 }
 
 #[derive(Debug, Default, Args)]
@@ -261,6 +261,18 @@ pub struct SearchArguments {
     pub count: u64,
     #[command(flatten)]
     pub random: Random,
+    /// Search Catagolue's soups ROOT0, ROOT1, ...
+    #[arg(long, conflicts_with_all = ["size", "density", "population", "seed"])]
+    pub root: Option<String>,
+    /// The index of the first of those [default: 0]
+    #[arg(long, value_name = "N", value_parser = values::any_u64, requires = "root", conflicts_with = "seed")]
+    pub first: Option<u64>,
+    /// Keep the results so far in this file, and go on from it
+    #[arg(long, value_name = "FILE")]
+    pub haul: Option<PathBuf>,
+    /// The time between writes of that file, such as 30s or 10m [default: 60s]
+    #[arg(long, value_name = "TIME", value_parser = values::duration, requires = "haul")]
+    pub every: Option<Duration>,
     /// How many of the longest-lived to list
     #[arg(long, value_name = "K", default_value = "10", value_parser = values::top)]
     pub top: usize,

@@ -26,9 +26,15 @@ pub enum Command {
     Paste,
     /// Replace the cells with a random soup
     #[command(
-        after_help = "Examples:\n  random\n  random 200x100 --density 35%\n  random 32 --symmetry D8 --seed 7"
+        after_help = "Examples:\n  random\n  random 200x100 --density 35%\n  random 32 --symmetry D8 --seed 7\n  random --soup k_test522 --symmetry D8_1"
     )]
-    Random(Random),
+    Random {
+        #[command(flatten)]
+        random: Random,
+        /// Catagolue's soup of this id, as apgsearch makes it
+        #[arg(long, value_name = "ID", conflicts_with_all = ["size", "density", "population", "seed"])]
+        soup: Option<String>,
+    },
     /// Make a world by answering questions, and watch it
     #[command(
         after_help = "It asks for the size, the edges, the colony and the look, and then whether to play it.\nEnter takes the default.\nA script answers with the lines that follow."
@@ -159,9 +165,18 @@ pub enum Command {
         after_help = "Examples:\n  until dead\n  until settled\n  until population >1000\n  until alive --in 1e9 1e9 50x50"
     )]
     Until(UntilArguments),
-    /// Run many soups, and list the longest-lived and all that they leave
-    #[command(after_help = "Examples:\n  search 1000\n  search 1e5 20 --symmetry D4 --seed 1 --top 3")]
+    /// Run many soups, and list the rarest objects and the longest-lived
+    #[command(
+        after_help = "Examples:\n  search 1000\n  search 1e5 20 --symmetry D4 --seed 1 --top 3\n  search 1e7 --root k_test --haul test.haul"
+    )]
     Search(SearchArguments),
+    /// Add up the results of several searches
+    #[command(after_help = "Examples:\n  hauls a.haul b.haul")]
+    Hauls {
+        /// Files from `search --haul`, or with lines of its JSON; - is standard input
+        #[arg(value_name = "FILE", required = true)]
+        files: Vec<std::path::PathBuf>,
+    },
 
     /// Count and list the copies of a pattern, in every orientation and phase
     #[command(

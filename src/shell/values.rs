@@ -16,7 +16,7 @@ use crate::geometry::Size;
 use crate::number::{byte_size, grouped, parse_byte_size, parse_count, parse_in_range};
 use crate::rule::MAX_SIDE;
 use crate::text::quoted;
-use crate::world::{Algorithm, MAX_THREADS, PlaceMode, Symmetry};
+use crate::world::{Algorithm, CatagolueSymmetry, MAX_THREADS, PlaceMode, Symmetry};
 
 /// The longest side of a picture, in characters and in pixels.
 pub const MAX_TEXT_SIDE: usize = 2_000;
@@ -129,8 +129,12 @@ pub fn format() -> impl TypedValueParser<Value = Format> {
     one_of(Format::NAMES)
 }
 
-pub fn symmetry() -> impl TypedValueParser<Value = Symmetry> {
-    one_of(Symmetry::NAMES)
+pub fn symmetry() -> impl TypedValueParser<Value = &'static str> {
+    let names = Symmetry::NAMES
+        .map(|known| known.0)
+        .into_iter()
+        .chain(CatagolueSymmetry::ALL.map(|known| known.name).into_iter().skip(1));
+    one_of(names.map(|name| (name, name)))
 }
 
 pub fn heading() -> impl TypedValueParser<Value = Heading> {
@@ -157,13 +161,15 @@ pub fn algorithm() -> impl TypedValueParser<Value = Algorithm> {
 }
 
 /// Clap has checked the name by the time that it is looked up.
-fn one_of<T: Copy + Send + Sync + 'static, const N: usize>(
-    choices: [(&'static str, T); N],
+fn one_of<T: Copy + Send + Sync + 'static>(
+    choices: impl IntoIterator<Item = (&'static str, T)>,
 ) -> impl TypedValueParser<Value = T> {
+    let choices: Vec<_> = choices.into_iter().collect();
+    let names = PossibleValuesParser::new(choices.iter().map(|choice| choice.0));
     let named = move |name: String| {
         choices.iter().find(|(known, _)| known.eq_ignore_ascii_case(&name)).unwrap_or(&choices[0]).1
     };
-    PossibleValuesParser::new(choices.map(|(name, _)| name)).map(named)
+    names.map(named)
 }
 
 #[cfg(test)]

@@ -1,5 +1,6 @@
 //! Worlds, and everything that makes one from another: edits, steps, soups and samples.
 
+mod catagolue;
 mod context;
 mod edit;
 mod sampling;
@@ -11,6 +12,7 @@ mod template;
 mod tests;
 mod tracker;
 
+pub use catagolue::CatagolueSymmetry;
 pub use edit::PlaceMode;
 pub use sampling::Sampler;
 pub use soup::{Density, Fill, Soup, Symmetry};

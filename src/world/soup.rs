@@ -1,18 +1,19 @@
 //! Random soups. A seed must give the same cells in every release: `docs/soups.md` is the recipe.
 
 use std::fmt;
+use std::sync::Arc;
 
 use num_bigint::BigUint;
 use num_traits::ToPrimitive;
 use rand_chacha::ChaCha8Rng;
 use rand_chacha::rand_core::{Rng, SeedableRng};
 
+use super::catagolue::CatagolueSymmetry;
 use super::state::{Context, World};
 use crate::error::{Result, invalid, too_large};
 use crate::geometry::{Orientation, Point, Rect};
 use crate::number::{brief, grouped, parse_integer};
-use crate::quadtree::{Builder, Combination, Editor};
-use crate::store::Tree;
+use crate::quadtree::{Builder, Combination};
 use crate::task::Task;
 use crate::text::quoted;
 
@@ -112,6 +113,13 @@ impl Symmetry {
         ("D8", Self::D8),
     ];
 
+    pub(crate) fn parse(name: &str) -> Result<Self> {
+        let known = Self::NAMES.into_iter().find(|known| known.0.eq_ignore_ascii_case(name));
+        known.map(|known| known.1).ok_or_else(|| {
+            invalid!("{} is not a symmetry for a seed; give C1, C2, C4, D2, D4 or D8", quoted(name))
+        })
+    }
+
     /// All but the identity.
     fn orientations(self) -> &'static [Orientation] {
         use Orientation as O;
@@ -136,13 +144,23 @@ impl Symmetry {
 /// assert_eq!(world.population().to_string(), "100");
 /// # Ok::<(), lifeleap::Error>(())
 /// ```
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Soup {
-    width: u64,
-    height: u64,
-    fill: Fill,
-    symmetry: Symmetry,
+    pub(crate) width: u64,
+    pub(crate) height: u64,
+    pub(crate) fill: Fill,
+    pub(crate) symmetry: Symmetry,
     pub(crate) seed: u64,
+    /// With this, it is not drawn from its seed.
+    pub(crate) catagolue: Option<Catagolue>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Catagolue {
+    pub root: Arc<str>,
+    pub symmetry: CatagolueSymmetry,
+    /// Whether the seed follows the root in its id.
+    is_numbered: bool,
 }
 
 /// A number for each size of orbit: 1, 2, 4 and 8 cells.
@@ -173,14 +191,67 @@ impl Soup {
             Fill::Population(cells) if cells > area => {
                 Err(invalid!("{} cells do not fit in {width}x{height}; give a larger size", grouped(cells)))
             }
-            _ => Ok(Self { width, height, fill, symmetry, seed }),
+            _ => Ok(Self { width, height, fill, symmetry, seed, catagolue: None }),
         }
     }
 
-    /// The same kind of soup, from another seed.
+    /// The soup that Catagolue and apgsearch make of `id`, in one of their symmetries, such as `C1` or `D8_1`.
+    pub fn catagolue(id: &str, symmetry: &str) -> Result<Self> {
+        const MAX_ID_BYTES: usize = 200;
+        if id.len() > MAX_ID_BYTES
+            || !id.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-+.:".contains(&byte))
+        {
+            return Err(invalid!(
+                "{} is not a soup's id; give up to {MAX_ID_BYTES} letters, digits and `_-+.:`",
+                quoted(id)
+            ));
+        }
+        let symmetry = CatagolueSymmetry::parse(symmetry)?;
+        let ((width, height), catagolue) =
+            (symmetry.size(), Some(Catagolue { root: id.into(), symmetry, is_numbered: false }));
+        Ok(Self {
+            width,
+            height,
+            fill: Fill::Density(Density::HALF),
+            symmetry: Symmetry::C1,
+            seed: 0,
+            catagolue,
+        })
+    }
+
+    /// The same kind of soup, from another seed. The id that was given to [`Soup::catagolue`] becomes a root, and
+    /// the seed is the index that follows it.
     #[must_use]
     pub fn with_seed(self, seed: u64) -> Self {
-        Self { seed, ..self }
+        Self {
+            seed,
+            catagolue: self.catagolue.map(|catagolue| Catagolue { is_numbered: true, ..catagolue }),
+            ..self
+        }
+    }
+
+    /// Its id, if it is one of Catagolue's.
+    pub fn id(&self) -> Option<String> {
+        let Catagolue { root, is_numbered, .. } = self.catagolue.as_ref()?;
+        Some(if *is_numbered { format!("{root}{}", self.seed) } else { root.to_string() })
+    }
+
+    pub(crate) fn symmetry_name(&self) -> &'static str {
+        self.catagolue
+            .as_ref()
+            .map_or(Symmetry::NAMES[self.symmetry as usize].0, |catagolue| catagolue.symmetry.name)
+    }
+
+    /// Such as "16x16 C1 soups of density 50%".
+    pub(crate) fn describe_kind(&self) -> String {
+        let (width, height, symmetry) = (self.width, self.height, self.symmetry_name());
+        match (&self.catagolue, self.fill) {
+            (Some(Catagolue { root, .. }), _) => format!("{symmetry} soups of the root {root}"),
+            (None, Fill::Density(density)) => {
+                format!("{width}x{height} {symmetry} soups of density {density}")
+            }
+            (None, Fill::Population(cells)) => format!("{width}x{height} {symmetry} soups of {cells} cells"),
+        }
     }
 
     /// The cells that it covers.
@@ -190,8 +261,21 @@ impl Soup {
 
     /// The soup, centred on an unbounded plane under Conway's rule.
     pub fn make(&self, context: &Context, task: &Task) -> Result<World> {
-        let leaders = context.build(task, |editor| self.leaders(editor, task))?;
+        if self.catagolue.is_some() {
+            let mut cells = Vec::new();
+            self.for_each_cell(task, |(x, y)| cells.push(Point::new(x, y)))?;
+            return context.with_cells(cells, task);
+        }
         let area = self.area();
+        let leaders = context.build(task, |editor| {
+            let mut builder = Builder::new(editor, &area.corner());
+            self.leaders(task, |x, y, cells| {
+                task.report(y as f64 / self.height as f64);
+                builder.add_cells(x, y, cells as u32)?;
+                builder.add_cells(x + 32, y, (cells >> 32) as u32)
+            })?;
+            builder.finish()
+        })?;
         self.symmetry.orientations().iter().try_fold(leaders.clone(), |soup, &orientation| {
             soup.combined(
                 Combination::Union,
@@ -201,13 +285,35 @@ impl Soup {
         })
     }
 
-    /// The live cells that come first among their images.
-    fn leaders(&self, editor: &mut Editor<'_>, task: &Task) -> Result<Tree> {
+    /// Visits each live cell at least once, with no tree.
+    pub(crate) fn for_each_cell(&self, task: &Task, mut visit: impl FnMut((i64, i64))) -> Result<()> {
+        let mut visit =
+            |x: u64, y: u64| visit((x as i64 - self.width as i64 / 2, y as i64 - self.height as i64 / 2));
+        if let Some((catagolue, id)) = self.catagolue.as_ref().zip(self.id()) {
+            catagolue.symmetry.for_each_cell(&id, visit);
+            return Ok(());
+        }
+        self.leaders(task, |left, y, mut cells| {
+            while cells != 0 {
+                let x = left + u64::from(cells.trailing_zeros());
+                cells &= cells - 1;
+                visit(x, y);
+                for orientation in self.symmetry.orientations() {
+                    let (x, y) = orientation.apply((x, y), (self.width, self.height));
+                    visit(x, y);
+                }
+            }
+            Ok(())
+        })
+    }
+
+    /// Gives `add(x, y, bits)` the live cells that come first among their images.
+    fn leaders(&self, task: &Task, add: impl FnMut(u64, u64, u64) -> Result<()>) -> Result<()> {
         let mut key = [0; 32];
         key[..8].copy_from_slice(&self.seed.to_le_bytes());
         let mut random = ChaCha8Rng::from_seed(key);
         match self.fill {
-            Fill::Density(density) => self.build(editor, task, |x, y, cells| {
+            Fill::Density(density) => self.draw(task, add, |x, y, cells| {
                 let alive = density.draw(u64::MAX >> (64 - cells), &mut random);
                 let leads = |bit: &u64| alive >> bit & 1 == 1 && self.orbit_led_by(x + bit, y).is_some();
                 if self.symmetry == Symmetry::C1 {
@@ -219,7 +325,7 @@ impl Soup {
             Fill::Population(population) => {
                 let mut unseen = self.count_orbits(task)?;
                 let mut wanted = self.orbits_for(population, &unseen)?;
-                self.build(editor, task, |x, y, cells| {
+                self.draw(task, add, |x, y, cells| {
                     let mut lives = |size: usize| {
                         let lives = (u128::from(random.next_u64()) * u128::from(unseen[size])) >> 64
                             < wanted[size].into();
@@ -237,23 +343,19 @@ impl Soup {
     }
 
     /// Asks `draw(x, y, cells)` for up to 64 cells at a time, in reading order.
-    fn build(
+    fn draw(
         &self,
-        editor: &mut Editor<'_>,
         task: &Task,
+        mut add: impl FnMut(u64, u64, u64) -> Result<()>,
         mut draw: impl FnMut(u64, u64, u64) -> u64,
-    ) -> Result<Tree> {
-        let mut builder = Builder::new(editor, &self.area().corner());
+    ) -> Result<()> {
         for y in 0..self.height {
-            task.report(y as f64 / self.height as f64);
             for x in (0..self.width).step_by(64) {
                 task.check()?;
-                let cells = draw(x, y, (self.width - x).min(64));
-                builder.add_cells(x, y, cells as u32)?;
-                builder.add_cells(x + 32, y, (cells >> 32) as u32)?;
+                add(x, y, draw(x, y, (self.width - x).min(64)))?;
             }
         }
-        builder.finish()
+        Ok(())
     }
 
     /// If this cell comes first among its images, the base-2 logarithm of their number.
@@ -312,6 +414,15 @@ fn apportion(cells: u64, available: &ByOrbitSize, size: usize) -> Option<ByOrbit
 /// The command that makes this soup.
 impl fmt::Display for Soup {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some(id) = self.id() {
+            let symmetry = Some(self.symmetry_name()).filter(|&name| name != "C1");
+            let joint = if id.starts_with('-') { '=' } else { ' ' };
+            return write!(
+                f,
+                "random --soup{joint}{id}{}",
+                symmetry.map(|name| format!(" --symmetry {name}")).unwrap_or_default()
+            );
+        }
         write!(f, "random {}x{}", self.width, self.height)?;
         match self.fill {
             Fill::Density(Density::HALF) => {}

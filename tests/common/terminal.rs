@@ -44,7 +44,13 @@ impl Terminal {
         Self::start(sandbox, shell, &[], "")
     }
 
-    fn start(sandbox: &Sandbox, mut command: CommandBuilder, variables: &[(&str, &str)], reply: &'static str) -> Self { let pair = portable_pty::native_pty_system().openpty(size(80, 24)).unwrap();
+    fn start(
+        sandbox: &Sandbox,
+        mut command: CommandBuilder,
+        variables: &[(&str, &str)],
+        reply: &'static str,
+    ) -> Self {
+        let pair = portable_pty::native_pty_system().openpty(size(80, 24)).unwrap();
         command.args(pinned(&[]));
         command.env_clear();
         command.cwd(sandbox.path(""));
@@ -58,26 +64,21 @@ impl Terminal {
             Arc::new(Mutex::new(vt100::Parser::new(24.try_into().unwrap(), 80.try_into().unwrap(), 0)));
         let (mut output, screen) = (pair.master.try_clone_reader().unwrap(), parser.clone());
         let changed = Arc::new(Condvar::new());
-        let (keyboard, written) = (Arc::new(Mutex::new(pair.master.take_writer().unwrap())), Arc::<Mutex<Vec<u8>>>::default());
-let (notifier, replies, record) = (changed.clone(), keyboard.clone(), written.clone());
+        let (keyboard, written) =
+            (Arc::new(Mutex::new(pair.master.take_writer().unwrap())), Arc::<Mutex<Vec<u8>>>::default());
+        let (notifier, replies, record) = (changed.clone(), keyboard.clone(), written.clone());
         std::thread::spawn(move || {
             let mut buffer = [0; 4096];
             while let Ok(count @ 1..) = output.read(&mut buffer) {
                 record.lock().unwrap().extend(&buffer[..count]);
-if buffer[..count].windows(3).any(|bytes| bytes == b"\x1b[c") {
-let _ = replies.lock().unwrap().write_all(reply.as_bytes());
-}
-screen.lock().unwrap().process(&buffer[..count]);
+                if buffer[..count].windows(3).any(|bytes| bytes == b"\x1b[c") {
+                    let _ = replies.lock().unwrap().write_all(reply.as_bytes());
+                }
+                screen.lock().unwrap().process(&buffer[..count]);
                 notifier.notify_all();
             }
         });
-        let terminal = Self {
-            keyboard, written,
-            master: pair.master,
-            parser,
-            changed,
-            child,
-        };
+        let terminal = Self { keyboard, written, master: pair.master, parser, changed, child };
         terminal.wait_for_prompt("life>");
         terminal
     }
@@ -91,11 +92,11 @@ screen.lock().unwrap().process(&buffer[..count]);
     }
 
     /// What the program has written since the last call, escape sequences included.
-pub fn take_output(&self) -> String {
-String::from_utf8_lossy(&std::mem::take(&mut *self.written.lock().unwrap())).into_owned()
-}
+    pub fn take_output(&self) -> String {
+        String::from_utf8_lossy(&std::mem::take(&mut *self.written.lock().unwrap())).into_owned()
+    }
 
-pub fn press(&mut self, keys: impl AsRef<[u8]>) {
+    pub fn press(&mut self, keys: impl AsRef<[u8]>) {
         self.keyboard.lock().unwrap().write_all(keys.as_ref()).unwrap();
     }
 

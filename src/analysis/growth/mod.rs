@@ -13,6 +13,7 @@ mod skeleton;
 mod sources;
 mod velocities;
 
+pub use names::known_name;
 use num_bigint::{BigInt, BigUint};
 use num_integer::Integer;
 

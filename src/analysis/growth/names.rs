@@ -18,6 +18,13 @@ const KNOWN_PUFFERS: [(&str, i64, Cell, u64); 4] = [
     ("puffer train", 140, (70, 0), 100),
 ];
 
+/// The one of these names that is spelled so.
+pub fn known_name(text: &str) -> Option<&'static str> {
+    let mut names =
+        KNOWN_PUFFERS.iter().map(|known| known.0).chain(CLASSICS.iter().map(|classic| classic.title()));
+    names.find(|&name| name == text)
+}
+
 pub fn name_by_output(source: &Source, rule: &Rule) -> Option<&'static str> {
     let (x, y) = (source.drift.0.abs(), source.drift.1.abs());
     let signature =

@@ -5,8 +5,10 @@
 //!
 //! A stride lays the tree out as a `grid`, makes passes of eight generations (`update`), and builds a tree
 //! again. `boundary` is the edge of a bounded world, and `hit_rate` tells when HashLife would do better.
-//! `counting` runs the same grid for those who want to hear of every generation.
+//! `counting` runs the same grid for those who want to hear of every generation, and `arenas` is a lighter one for
+//! a search of small soups.
 
+pub mod arenas;
 mod boundary;
 mod counting;
 mod grid;

@@ -110,17 +110,20 @@ impl Axis {
         };
         values.retain(|value| (&self.low..=&self.high).contains(&value));
         // One axis keeps to one notation.
- let plain_digits = if self.high < power_of_ten(PLAIN_DIGITS as u32) { PLAIN_DIGITS } else { 2 };
+        let plain_digits = if self.high < power_of_ten(PLAIN_DIGITS as u32) { PLAIN_DIGITS } else { 2 };
         let sign = if self.origin.bits() > 0 { "+" } else { "" };
         values
             .iter()
-            .map(|value| (self.place(&(value + &self.origin)), format!("{sign}{}", spell(value, plain_digits))))
+            .map(|value| {
+                (self.place(&(value + &self.origin)), format!("{sign}{}", spell(value, plain_digits)))
+            })
             .collect()
     }
 
     /// `quantity`, with what the ticks are counted from and whether the scale is logarithmic.
     pub fn title(&self, quantity: &str) -> String {
-        let origin = (self.origin.bits() > 0).then(|| format!(", from {}", spell(&self.origin, PLAIN_DIGITS)));
+        let origin =
+            (self.origin.bits() > 0).then(|| format!(", from {}", spell(&self.origin, PLAIN_DIGITS)));
         format!("{quantity}{}{}", origin.unwrap_or_default(), if self.is_log { ", log" } else { "" })
     }
 }

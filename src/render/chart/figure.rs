@@ -115,7 +115,8 @@ impl Chart<'_> {
             let (heights, middle) =
                 (between.iter().map(|point| point.1), (between[0].0 + between[between.len() - 1].0) / 2.0);
             let (least, greatest) = (heights.clone().fold(1.0, f64::min), heights.fold(0.0, f64::max));
-is_visible |= greatest - least > (between[0].1 - between[between.len() - 1].1).abs() + THINNEST_BAND;
+            is_visible |=
+                greatest - least > (between[0].1 - between[between.len() - 1].1).abs() + THINNEST_BAND;
             match between {
                 [first, last] => {
                     [&mut upper, &mut lower].into_iter().for_each(|edge| edge.extend([first, last]))
@@ -167,8 +168,8 @@ is_visible |= greatest - least > (between[0].1 - between[between.len() - 1].1).a
 
         let (live, accent, key) = (colour(colours.live), colour(PREVIEW), 18 * factor as i32);
         let band = self.band(&self.points(self.outline, &population));
-let has_key = band.is_some() || self.law.is_some();
-if let Some(corners) = band {
+        let has_key = band.is_some() || self.law.is_some();
+        if let Some(corners) = band {
             let fill = colour(blend(colours.background, colours.live, BAND_OPACITY)).filled();
             chart
                 .draw_series([Polygon::new(corners, fill)])?

@@ -28,7 +28,8 @@ impl Invocation<'_> {
     pub(super) fn pattern_title(&self) -> Option<String> {
         let run = self.current_run();
         let file = || Some(run.file.as_ref()?.file_name()?.to_string_lossy().into_owned());
-        let soup = || run.soup.map(|soup| format!("Soup {}", soup.seed));
+        let soup =
+            || run.soup.as_ref().map(|soup| format!("Soup {}", soup.id().unwrap_or(soup.seed.to_string())));
         run.metadata.name.clone().or_else(file).or_else(soup).as_deref().map(one_line)
     }
 

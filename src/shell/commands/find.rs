@@ -7,11 +7,11 @@ use super::{Invocation, spell_place};
 use crate::analysis::{Comparison, Match, Matches};
 use crate::error::{Result, too_large};
 use crate::geometry::{Orientation, Point};
+use crate::json::places::{Difference, Found};
 use crate::number::{brief, byte_size, counted, typeable};
 use crate::shell::arguments::{DiffArguments, FindArguments, ReplaceArguments, View};
 use crate::shell::reply::Reply;
 use crate::shell::reply::json::{Decimal, Fields};
-use crate::shell::reply::places::{Difference, Found};
 use crate::world::{Combination, World};
 
 /// A listed match is some big integers, a line of text and an object of JSON, and takes a quarter of this.

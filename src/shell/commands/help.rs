@@ -11,7 +11,7 @@ const GROUPS: [(&str, &[&str]); 10] = [
     ("Start", &["new", "load", "random", "paste", "patterns", "info"]),
     ("Look", &["play", "show", "stats", "theme"]),
     ("Travel", &["step", "goto", "back", "reset", "until", "track"]),
-    ("Ask", &["fate", "census", "identify", "growth", "plot", "search"]),
+    ("Ask", &["fate", "census", "identify", "growth", "plot", "search", "hauls"]),
     ("Find", &["find", "diff", "watch"]),
     ("Return", &["undo", "redo", "mark", "recall", "history"]),
     ("Edit", &["cell", "place", "erase", "crop", "clear", "move", "rotate", "flip", "rule", "world"]),

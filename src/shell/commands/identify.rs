@@ -93,6 +93,15 @@ impl Invocation<'_> {
             .lines(code.map(|code| format!("Apgcode: {code}")))
     }
 
+    /// Such as "2 × block-laying switch engine".
+    pub(super) fn part_in_brief(&self, Constituent { identity, count }: &Constituent) -> String {
+        let period = identity.period.as_ref().map(|period| format!(" of period {}", brief(period)));
+        let what = identity
+            .name
+            .map_or_else(|| kind_in_words(identity) + &period.unwrap_or_default(), str::to_owned);
+        if *count == 1 { what } else { format!("{count} {} {what}", self.mode.fitted("×")) }
+    }
+
     pub(super) fn parts_table(&self, parts: &[Constituent]) -> Vec<String> {
         let digits = parts.iter().map(|part| grouped(part.count).len()).max().unwrap_or(0);
         let row = |Constituent { identity, count }: &Constituent| {

@@ -46,6 +46,15 @@ pub fn objects_in_words(objects: &[Object], escape: bool) -> String {
     }
 }
 
+/// Its name, or else as much of its code as suits a column.
+pub fn label(object: &Object) -> String {
+    const MAX_CODE: usize = 36;
+    match object.name.unwrap_or(&object.apgcode) {
+        label if label.len() > MAX_CODE => format!("{label:.0$}...", MAX_CODE - 3),
+        label => label.into(),
+    }
+}
+
 /// One line for each of the commonest kinds.
 pub fn objects_table(objects: &[Object]) -> Vec<String> {
     const MAX_ROWS: usize = 60;

@@ -227,17 +227,18 @@ impl Invocation<'_> {
             .lines(grid))
     }
 
-    pub(super) fn random(&mut self, random: &Random) -> Result<Reply> {
+    pub(super) fn random(&mut self, random: &Random, id: Option<&str>) -> Result<Reply> {
         let present = self.world().clone();
-        let soup = plan_soup(random, &present)?;
-        self.start_soup(soup, &present)?;
-        let line = format!(
-            "A {} soup with seed {}: {}.",
-            spell_size(&soup.area()),
-            self.mode.strong(soup.seed),
-            self.cells()
-        );
-        Ok(self.report(line).with(Fields::Seed { seed: Some(Decimal(soup.seed)) }))
+        let soup = plan_soup(random, id, &present)?;
+        self.start_soup(soup.clone(), &present)?;
+        let source = match id {
+            Some(id) => format!("the id {}", self.mode.strong(id)),
+            None => format!("seed {}", self.mode.strong(soup.seed)),
+        };
+        let line = format!("A {} soup with {source}: {}.", spell_size(&soup.area()), self.cells());
+        Ok(self
+            .report(line)
+            .with(Fields::Seed { seed: id.is_none().then_some(Decimal(soup.seed)), soup: soup.id() }))
     }
 
     /// Starts a run with `soup`, under the rule and within the edges of `setting`.
@@ -249,8 +250,8 @@ impl Invocation<'_> {
     }
 }
 
-/// The soup that `random` asks for in `world`.
-pub fn plan_soup(random: &Random, world: &World) -> Result<Soup> {
+/// The soup that `random` asks for in `world`, or else Catagolue's soup of this `id`.
+pub fn plan_soup(random: &Random, id: Option<&str>, world: &World) -> Result<Soup> {
     let usual = Rect::around(&Point::default(), DEFAULT_SOUP_SIDE, DEFAULT_SOUP_SIDE);
     let Rect { width, height, .. } = world.grid().map_or(usual.clone(), |grid| grid.area(&usual));
     let fill =
@@ -258,7 +259,15 @@ pub fn plan_soup(random: &Random, world: &World) -> Result<Soup> {
     // Short enough to note down.
     let seed = random.seed.unwrap_or_else(|| ahash::RandomState::new().hash_one(0u8) % 1_000_000_000);
     let Size { width, height } = random.size.clone().unwrap_or(Size { width, height });
-    let soup = Soup::new(width, height, fill, random.symmetry.unwrap_or(Symmetry::C1), seed)?;
+    let symmetry = random.symmetry.unwrap_or("C1");
+    let soup = match id {
+        Some(id) => Soup::catagolue(id, symmetry)?,
+        None => {
+            let symmetry = Symmetry::parse(symmetry)
+                .map_err(|error| error.and("Catagolue's go with --soup and --root"))?;
+            Soup::new(width, height, fill, symmetry, seed)?
+        }
+    };
     match world.grid().filter(|grid| !grid.contains(&soup.area())) {
         Some(grid) => Err(invalid!(
             "a {} soup does not fit in the {}; give a smaller size",

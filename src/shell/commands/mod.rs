@@ -16,7 +16,7 @@ mod play;
 mod plot;
 mod rules;
 mod save;
-mod seek;
+mod search;
 mod selection;
 mod settings;
 mod show;
@@ -24,6 +24,7 @@ mod stats;
 mod step;
 mod track;
 mod undo;
+mod until;
 mod watch;
 
 use std::path::Path;
@@ -74,7 +75,7 @@ impl<'a> Invocation<'a> {
         match command {
             Command::Load(load) => self.load(load),
             Command::Paste => self.paste(),
-            Command::Random(random) => self.random(random),
+            Command::Random { random, soup } => self.random(random, soup.as_deref()),
             Command::New => self.new_world(),
             Command::Patterns { word } => self.patterns(&word.join(" ")),
             Command::Info { name } => self.info(&name.join(" ")),
@@ -100,6 +101,7 @@ impl<'a> Invocation<'a> {
             Command::Plot(plot) => self.plot(plot),
             Command::Until(until) => self.until(until),
             Command::Search(search) => self.search(search),
+            Command::Hauls { files } => self.hauls(files),
             Command::Find(find) => self.within(&find.within, |this| this.find(find)),
             Command::Diff(diff) => self.diff(diff),
             Command::Watch(watch) => self.watch(watch),

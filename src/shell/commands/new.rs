@@ -81,7 +81,7 @@ impl Invocation<'_> {
             (colony, setting) = (other, refitted.1);
         }
         let seed = match colony {
-            Colony::Soup(soup) => self.start_soup(soup, &setting).map(|()| Some(soup.seed))?,
+            Colony::Soup(soup) => self.start_soup(soup.clone(), &setting).map(|()| Some(soup.seed))?,
             Colony::Pattern(pattern) => {
                 self.start_run(Run::new(pattern.1, pattern.0.pattern.metadata));
                 None
@@ -95,7 +95,7 @@ impl Invocation<'_> {
         } else {
             self.report(summary)
         };
-        Ok(reply.with(Fields::Seed { seed: seed.map(Decimal) }))
+        Ok(reply.with(Fields::Seed { soup: None, seed: seed.map(Decimal) }))
     }
 
     fn size_that_fills(&self, dots: Dots) -> (i64, i64) {
@@ -153,7 +153,7 @@ impl Invocation<'_> {
             let world = self.land(&found, setting, true)?;
             return Ok(Colony::Pattern(Box::new((found, world))));
         }
-        plan_soup(&random, setting).map(Colony::Soup)
+        plan_soup(&random, None, setting).map(Colony::Soup)
     }
 
     fn find_colony(&mut self, answer: &str) -> Result<Found> {

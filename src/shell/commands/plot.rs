@@ -26,7 +26,8 @@ impl Invocation<'_> {
             .title
             .as_deref()
             .map(one_line)
-            .or_else(|| self.pattern_title()).unwrap_or("Population".into());
+            .or_else(|| self.pattern_title())
+            .unwrap_or("Population".into());
         let trend = match self.with_room(|this| Trend::of(this.world(), &plot.generations, this.task)) {
             Err(error) if error.is_out_of_memory() || error.is_interrupted() => None,
             trend => trend?,

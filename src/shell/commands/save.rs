@@ -16,7 +16,7 @@ impl Invocation<'_> {
     /// The run's name and comments, and the command that made its soup.
     pub(super) fn run_metadata(&self) -> Metadata {
         let mut metadata = Metadata::clone(&self.current_run().metadata);
-        if let Some(soup) = self.current_run().soup {
+        if let Some(soup) = &self.current_run().soup {
             metadata.add_comment(&format!("Generation 0 was made in lifeleap with: {soup}"));
         }
         metadata

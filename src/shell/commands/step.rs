@@ -17,7 +17,7 @@ use crate::shell::timeline::Snapshot;
 use crate::text::printable;
 use crate::world::{StepJob, Tracker, World};
 
-const DEFAULT_INTERVAL: Duration = Duration::from_secs(60);
+pub const DEFAULT_INTERVAL: Duration = Duration::from_secs(60);
 
 /// Up to this many generations, a step in a series is counted on tiles and builds no tree.
 const LONGEST_SHORT_STEP: u8 = 16;

@@ -9,11 +9,11 @@ use super::{Invocation, expand_home, spell_place};
 use crate::analysis::Arrival;
 use crate::error::{Error, ErrorKind, Result, invalid};
 use crate::format::write_file;
+use crate::json::places::Event;
 use crate::number::{brief, counted};
 use crate::shell::arguments::WatchArguments;
 use crate::shell::reply::Reply;
 use crate::shell::reply::json::{Fields, JsonList, LongList};
-use crate::shell::reply::places::Event;
 use crate::text::printable;
 
 /// A longer apgcode would not leave a ship on one line.

@@ -1,26 +1,16 @@
 //! The shape of each command's JSON. Scripts rely on these names, types and nulls, which
 //! `docs/commands.md` lists. Fields are written in the order that they have here.
 
-use std::fmt::Display;
-
-use num_bigint::{BigInt, BigUint};
+use num_bigint::BigUint;
 use serde::{Serialize, Serializer, ser};
 use serde_json::value::RawValue;
 use serde_json::{Map, Value};
 
-pub use super::answers::{Answer, Extreme, Fate, Growth, Identity};
-use super::places::{Difference, Found};
-use crate::geometry::Rect;
+pub use crate::json::answers::{Answer, Extreme, Fate, Growth, Identity};
+use crate::json::haul::Record;
+use crate::json::places::{Difference, Found};
+pub use crate::json::{Decimal, Object, Rectangle, objects};
 use crate::world::{Tracker, World};
-
-/// An integer, written as a string, since many JSON readers round large ones.
-pub struct Decimal<T = BigUint>(pub T);
-
-impl<T: Display> Serialize for Decimal<T> {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_str(&self.0)
-    }
-}
 
 /// The object that a command prints.
 #[derive(Serialize)]
@@ -57,8 +47,8 @@ pub enum Fields {
     Place { heading: Option<&'static str> },
     Plot { rows: Vec<Sample>, min: Extreme, max: Extreme },
     PlotFile { file: String, rows: Vec<Sample>, min: Extreme, max: Extreme },
-    Search(Search),
-    Seed { seed: Option<Decimal<u64>> },
+    Search(Box<Record>),
+    Seed { seed: Option<Decimal<u64>>, soup: Option<String> },
     Set { settings: Map<String, Value> },
     Show { lines: Vec<String>, view: Option<Rectangle>, zoom: Option<Decimal>, outside: Decimal },
     Stats { density: Option<f64>, engine: Engine },
@@ -134,56 +124,6 @@ impl From<&World> for Summary {
     fn from(world: &World) -> Self {
         Self::tracked(&mut Tracker::new(world), world)
     }
-}
-
-#[derive(Serialize)]
-pub struct Rectangle {
-    x: Decimal<BigInt>,
-    y: Decimal<BigInt>,
-    width: Decimal,
-    height: Decimal,
-}
-
-impl From<&Rect> for Rectangle {
-    fn from(rect: &Rect) -> Self {
-        let Rect { x, y, width, height } = rect.clone();
-        Self { x: Decimal(x), y: Decimal(y), width: Decimal(width), height: Decimal(height) }
-    }
-}
-
-#[derive(Serialize)]
-pub struct Object {
-    name: Option<&'static str>,
-    apgcode: String,
-    count: Decimal,
-}
-
-pub fn objects(objects: &[crate::analysis::Object]) -> Vec<Object> {
-    objects
-        .iter()
-        .map(|object| Object {
-            name: object.name,
-            apgcode: object.apgcode.clone(),
-            count: Decimal(object.exact_count.clone()),
-        })
-        .collect()
-}
-
-#[derive(Serialize)]
-pub struct Search {
-    pub soups: Decimal<u64>,
-    pub seed: Decimal<u64>,
-    pub unsettled: Vec<Decimal<u64>>,
-    pub unsettled_count: Decimal<u64>,
-    pub top: Vec<Find>,
-    pub objects: Vec<Object>,
-}
-
-#[derive(Serialize)]
-pub struct Find {
-    pub seed: Decimal<u64>,
-    pub lifespan: Decimal<u64>,
-    pub population: Decimal,
 }
 
 /// The only integers that are written as JSON numbers.

@@ -1,8 +1,6 @@
 //! What a command hands back: the same answer as text and as JSON.
 
-mod answers;
 pub mod json;
-pub mod places;
 
 use std::fmt::Display;
 

@@ -118,8 +118,11 @@ impl Camera {
     /// Pans no further than it must to have the dots around `cell` in view. One that is far off goes in the middle.
     pub fn reveal(&mut self, cell: &Point) {
         let view = self.view();
-        let (area, dot) = (view.area(), self.dot_of(cell).grown(&self.zoom * (view.width.min(view.height) / VIEWS_PER_MARGIN)));
-if !area.grown(area.longer_side().clone()).contains(&dot) {
+        let (area, dot) = (
+            view.area(),
+            self.dot_of(cell).grown(&self.zoom * (view.width.min(view.height) / VIEWS_PER_MARGIN)),
+        );
+        if !area.grown(area.longer_side().clone()).contains(&dot) {
             return self.shift(&self.centre.to(cell));
         }
         let (before, after) = (area.corner().to(&dot.corner()), area.end().to(&dot.end()));

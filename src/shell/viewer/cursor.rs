@@ -28,10 +28,11 @@ impl Worker<'_> {
         let target = cell(&self.editor.cursor).shifted(&camera.cells_in(across, down)).corner();
         self.move_cursor(&target, camera, task)?;
         camera.is_following = false;
-// A bounded world that is all in view stays put.
-let seen = camera.view().area();
-if !self.world().grid().is_some_and(|grid| seen.contains(&grid.area(&seen.grown(1u8)))) {
-camera.reveal(&self.editor.cursor); }
+        // A bounded world that is all in view stays put.
+        let seen = camera.view().area();
+        if !self.world().grid().is_some_and(|grid| seen.contains(&grid.area(&seen.grown(1u8)))) {
+            camera.reveal(&self.editor.cursor);
+        }
         Ok(())
     }
 

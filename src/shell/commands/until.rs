@@ -1,20 +1,15 @@
-//! `until` and `search`.
+//! `until`.
 
 use super::Invocation;
-use super::inventory::objects_table;
-use super::load::plan_soup;
-use crate::analysis::{Condition, Search, Until, Verdict};
+use crate::analysis::{Condition, Until, Verdict};
 use crate::error::{ErrorKind, Result, invalid};
 use crate::geometry::Rect;
-use crate::number::{brief, counted, parse_count};
-use crate::shell::arguments::{SearchArguments, UntilArguments};
+use crate::number::parse_count;
+use crate::shell::arguments::UntilArguments;
 use crate::shell::reply::Reply;
-use crate::shell::reply::json::{self, Decimal, Fields};
+use crate::shell::reply::json::Fields;
 use crate::text::quoted;
 use crate::world::World;
-
-/// The unsettled seeds that are listed as text.
-const LISTED_SEEDS: usize = 12;
 
 fn parse_condition(words: &[String], area: Option<Rect>) -> Result<Condition> {
     let text = words.concat();
@@ -80,53 +75,5 @@ impl Invocation<'_> {
         };
         reply.text.insert_str(0, &remark);
         Ok(reply.with(Fields::Until { reached: verdict == Ok(Verdict::Reached) }))
-    }
-
-    pub(super) fn search(&mut self, arguments: &SearchArguments) -> Result<Reply> {
-        let (soup, count) = (plan_soup(&arguments.random, self.world())?, arguments.count);
-        let search = Search {
-            top: arguments.top,
-            limit: arguments.limit.generations,
-            ..Search::new(soup, count, self.world().clone())
-        };
-        let haul = search.run(self.task)?;
-        let objects = haul.objects;
-        let remake = |seed: u64| self.mode.code(soup.with_seed(seed));
-        let top = haul.top.iter().map(|find| {
-            format!(
-                "  {:>9}  {:>12}  {}",
-                brief(find.lifespan),
-                counted(&find.population, "cell"),
-                remake(find.seed)
-            )
-        });
-        let seeds: Vec<String> = haul.unsettled.iter().take(LISTED_SEEDS).map(u64::to_string).collect();
-        let more = if haul.unsettled_count > seeds.len() as u64 { ", ..." } else { "" };
-        let unsettled = format!(
-            "{} grew for ever or did not settle in time; seeds {}{more}",
-            counted(haul.unsettled_count, "soup"),
-            seeds.join(", ")
-        );
-        let finds = haul.top.iter().map(|find| json::Find {
-            seed: Decimal(find.seed),
-            lifespan: Decimal(find.lifespan),
-            population: Decimal(find.population.clone()),
-        });
-        let soups = self.mode.strong(counted(haul.soups, "soup"));
-        Ok(self
-            .answer(&format!("Searched {soups} from seed {}.", soup.seed))
-            .lines((!objects.is_empty()).then_some("They left:"))
-            .lines(objects_table(&objects))
-            .lines((!haul.top.is_empty()).then_some("The longest-lived, in generations:"))
-            .lines(top)
-            .lines((!seeds.is_empty()).then(|| self.wrapped(&unsettled, "")))
-            .with(Fields::Search(json::Search {
-                soups: Decimal(haul.soups),
-                seed: Decimal(soup.seed),
-                unsettled: haul.unsettled.into_iter().map(Decimal).collect(),
-                unsettled_count: Decimal(haul.unsettled_count),
-                top: finds.collect(),
-                objects: json::objects(&objects),
-            })))
     }
 }

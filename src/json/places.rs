@@ -1,9 +1,9 @@
-//! The JSON of `find`, `diff` and `watch`. As in `json`, scripts rely on each name and type.
+//! The JSON of `find`, `diff` and `watch`.
 
 use num_bigint::{BigInt, BigUint};
 use serde::Serialize;
 
-use super::json::Decimal;
+use super::Decimal;
 use crate::analysis::{Arrival, Comparison, Heading, Match};
 use crate::geometry::Orientation;
 

@@ -1,9 +1,9 @@
-//! The JSON of `fate`, `identify`, `growth` and `plot`. As in `json`, scripts rely on each name and type.
+//! The JSON of `fate`, `identify`, `growth` and `plot`.
 
 use num_bigint::{BigInt, BigUint};
 use serde::Serialize;
 
-use super::json::{Decimal, Object, objects};
+use super::{Decimal, Object, objects};
 use crate::analysis::{self, Constituent, Form, Kind, Law, Unidentified};
 
 /// What is proved, and what the evidence says if nothing is.
@@ -139,14 +139,14 @@ impl Identity {
 }
 
 #[derive(Serialize)]
-struct Part {
+pub struct Part {
     #[serde(flatten)]
     identity: Identity,
     count: Decimal<u64>,
 }
 
 impl Part {
-    fn all(parts: &[Constituent]) -> Option<Vec<Self>> {
+    pub fn all(parts: &[Constituent]) -> Option<Vec<Self>> {
         let part =
             |part: &Constituent| Self { identity: Identity::new(&part.identity), count: Decimal(part.count) };
         (!parts.is_empty()).then(|| parts.iter().map(part).collect())

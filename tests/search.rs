@@ -1,0 +1,78 @@
+//! Catagolue's soups, and hauls that are kept, resumed and added up.
+
+#![cfg(feature = "cli")]
+
+mod common;
+
+use common::{Sandbox, eventually, project_file};
+
+#[test]
+fn each_of_catagolues_symmetries_gives_its_soup() {
+    let (sandbox, table) =
+        (Sandbox::new(), std::fs::read_to_string(project_file("tests/catagolue.tsv")).unwrap());
+    let rows: Vec<Vec<&str>> = table.lines().skip(1).map(|line| line.split('\t').collect()).collect();
+    assert!(rows.len() >= 20);
+    for row in rows {
+        let difference =
+            sandbox.last(&format!("random --soup {} --symmetry {}; diff {}", row[0], row[1], row[2]));
+        assert_eq!(difference["orientation"], serde_json::json!({"rotate": "0", "flip": null}), "{}", row[1]);
+    }
+    let found = sandbox.last("search 1 --root n_GcpqZ62YqD --first 3310086454");
+    assert_eq!(found["objects"][0]["apgcode"], "xp46_033y133zzzckgsxsgkczydciczy4ccy0222");
+}
+
+#[test]
+fn a_killed_search_ends_as_an_unbroken_one() {
+    let (sandbox, search) = (Sandbox::new(), "search 4000 --symmetry D2 --top 3");
+    let done = || {
+        let kept: serde_json::Value =
+            serde_json::from_slice(&std::fs::read(sandbox.path("h")).ok()?).unwrap();
+        kept["soups"].as_str()?.parse::<u64>().ok()
+    };
+    for _ in 0..3 {
+        let (before, command) = (done().unwrap_or(0), format!("{search} --haul h --every 0.001s"));
+        let mut child =
+            sandbox.command(&["-c", &command]).stdout(std::process::Stdio::null()).spawn().unwrap();
+        eventually("more soups", || done() > Some(before.min(3999)));
+        child.kill().unwrap();
+        child.wait().unwrap();
+    }
+    let resumed = sandbox.last(&format!("{search} --haul h"));
+    assert_eq!(resumed, sandbox.last(&format!("{search} --seed {}", resumed["seed"].as_str().unwrap())));
+}
+
+#[test]
+fn a_file_of_another_search_is_left_alone() {
+    let sandbox = Sandbox::new();
+    sandbox.last("search 20 --seed 5 --haul h; load glider; save g.rle");
+    for (file, command, cause) in [
+        ("h", "search 20 --seed 6", "the first seed 5"),
+        ("h", "rule HighLife; search 20", "the rule B3/S23"),
+        ("h", "search 20 --root k", "16x16 C1 soups of density 50%"),
+        ("h", "search 10", "20 soups"),
+        ("g.rle", "search 20", "not a haul"),
+    ] {
+        let before = std::fs::read(sandbox.path(file)).unwrap();
+        let outcome = sandbox.run(&["-c", &format!("{command} --haul {file}")], "");
+        assert!(outcome.status == 1 && outcome.stderr.contains(cause), "{command}: {}", outcome.stderr);
+        assert_eq!(std::fs::read(sandbox.path(file)).unwrap(), before);
+    }
+}
+
+#[test]
+fn stored_hauls_and_released_lines_add_up() {
+    let sandbox = Sandbox::new();
+    let [haul, line] =
+        ["haul-1.json", "search-line.json"].map(|name| project_file(&format!("tests/stored/{name}")));
+    let later = sandbox.run(&["--json", "-c", "rule; search 50 --seed 12950"], "").stdout;
+    let sum =
+        sandbox.run(&["--json", "-c", &format!("hauls '{}' - '{}'", haul.display(), line.display())], &later);
+    let (sum, whole) = (&sum.objects()[0], sandbox.last("search 250 --seed 12750"));
+    for field in ["soups", "seed", "top", "unsettled", "growing", "ranges"] {
+        assert_eq!(sum[field], whole[field], "{field}");
+    }
+    assert_eq!(sum["growing"][0]["parts"][0]["name"], "block-laying switch engine");
+    assert_eq!(sum["objects"][0]["count"], whole["objects"][0]["count"]);
+    let twice = sandbox.run(&["-c", "hauls -"], &later.repeat(2));
+    assert!(twice.status == 1 && twice.stderr.contains("seeds 12950 to 12999"), "{}", twice.stderr);
+}
