@@ -6,7 +6,7 @@ use std::path::Path;
 use crate::analysis::{Census, Condition, Fate, Object, Until, Verdict};
 use crate::catalog::{self, CLASSICS};
 use crate::error::{Result, invalid};
-use crate::format::{self, FileType, Format, Input, Metadata, write_file};
+use crate::format::{self, Choices, FileType, Format, Input, Metadata, write_file};
 use crate::render::framing::{self, Framing};
 use crate::render::{self, ASCII, Dots, ImageLayout, Look, Scene, THEMES, TextMode};
 use crate::task::Task;
@@ -19,7 +19,7 @@ impl Context {
         let hint = || suggestion(name, CLASSICS.iter().map(|classic| classic.name), "try `acorn`");
         let classic = catalog::find(name)
             .ok_or_else(|| invalid!("there is no built-in pattern {}; {}", quoted(name), hint()))?;
-        classic.read(self, None)?.cells.centred(&Task::new())
+        classic.read(self, &Choices::default())?.cells.centred(&Task::new())
     }
 
     /// Reads a pattern in any supported format, gzipped or not, with its rule, position and generation.
@@ -42,19 +42,33 @@ impl Context {
     /// # Ok::<(), lifeleap::Error>(())
     /// ```
     pub fn read_with_warnings(&self, bytes: impl AsRef<[u8]>, task: &Task) -> Result<(World, Vec<String>)> {
-        self.load(Input::Bytes(bytes.as_ref()), task)
+        self.load(Input::Bytes(bytes.as_ref()), &Choices::default(), task)
     }
 
     /// Like [`Context::read_with_warnings`], from a file.
     pub fn open_with_warnings(&self, path: impl AsRef<Path>, task: &Task) -> Result<(World, Vec<String>)> {
-        let name = quoted(&path.as_ref().to_string_lossy());
-        self.load(Input::File(path.as_ref()), task)
-            .map_err(|error| error.within(format_args!("cannot load {name}")))
+        self.load(Input::File(path.as_ref()), &Choices::default(), task)
     }
 
-    fn load(&self, input: Input<'_>, task: &Task) -> Result<(World, Vec<String>)> {
-        let pattern = format::read(self, input, None, task)?;
-        Ok((pattern.world()?, pattern.notes))
+    /// Like [`Context::read_with_warnings`], and keeps LifeHistory's marks. The others keep them only if there
+    /// are walls, or if lifeleap wrote them.
+    pub fn read_with_history(&self, bytes: impl AsRef<[u8]>, task: &Task) -> Result<(World, Vec<String>)> {
+        self.load(Input::Bytes(bytes.as_ref()), &Choices { keeps_history: true, rule: None }, task)
+    }
+
+    pub(crate) fn load(
+        &self,
+        input: Input<'_>,
+        choices: &Choices,
+        task: &Task,
+    ) -> Result<(World, Vec<String>)> {
+        let name = if let Input::File(path) = input { Some(quoted(&path.to_string_lossy())) } else { None };
+        let loaded = format::read(self, input, choices, task)
+            .and_then(|pattern| Ok((pattern.world()?, pattern.notes)));
+        loaded.map_err(|error| match name {
+            Some(name) => error.within(format_args!("cannot load {name}")),
+            None => error,
+        })
     }
 }
 
@@ -81,8 +95,13 @@ impl World {
     /// # Ok::<(), lifeleap::Error>(())
     /// ```
     pub fn read(mut reader: impl Read) -> Result<World> {
-        format::read(&Context::new(Options::default())?, Input::Stream(&mut reader), None, &Task::new())?
-            .world()
+        format::read(
+            &Context::new(Options::default())?,
+            Input::Stream(&mut reader),
+            &Choices::default(),
+            &Task::new(),
+        )?
+        .world()
     }
 
     /// Writes the world as text in `format`. Only [`Format::Macrocell`] holds a world of any size.

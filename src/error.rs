@@ -57,6 +57,17 @@ pub enum Cause {
         /// Such as "a Larger than Life rule".
         family: &'static str,
     },
+    /// A question that needs an ordinary two-state rule was asked in another.
+    #[error(
+        "cannot {question} in {rule}: that takes an ordinary two-state rule; `identify`, `plot` and `diff` work in any"
+    )]
+    #[non_exhaustive]
+    Unanswerable {
+        /// Such as "take a census".
+        question: &'static str,
+        /// The rule that it was asked in.
+        rule: String,
+    },
     /// The name of a file to write does not tell its format.
     #[error("{} names no format; end it in .rle, .mc, .cells or .lif", quoted(&.0.to_string_lossy()))]
     UnknownExtension(PathBuf),

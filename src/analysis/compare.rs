@@ -24,7 +24,7 @@ pub enum Comparison {
     /// It is not. These compare the cells where they lie.
     #[non_exhaustive]
     Different {
-        /// The cells that only the world has.
+        /// The cells that only the world has, or has in another state.
         only_here: World,
         /// The cells that only the pattern has.
         only_there: World,
@@ -44,7 +44,7 @@ impl World {
     /// # Ok::<(), lifeleap::Error>(())
     /// ```
     pub fn compare(&self, pattern: &World, task: &Task) -> Result<Comparison> {
-        if self.population() == pattern.population() {
+        if self.occupied_cells() == pattern.occupied_cells() {
             let start = pattern.bounds().map(|bounds| bounds.corner()).unwrap_or_default();
             for (done, orientation) in Orientation::BY_LEAST_TURN.into_iter().enumerate() {
                 task.report(done as f64 / Orientation::ALL.len() as f64);
@@ -55,8 +55,8 @@ impl World {
         }
         let [here, there] = [self, pattern].map(World::unbounded);
         Ok(Comparison::Different {
-            only_here: here.combined(Combination::Difference, &there, task)?,
-            only_there: there.combined(Combination::Difference, &here, task)?,
+            only_here: here.unlike(&there, task)?,
+            only_there: there.unlike(&here, task)?,
         })
     }
 
@@ -75,7 +75,19 @@ impl World {
         if is_as_large && self.has_cells_of(&shape, task)? {
             return Ok(Some(bounds.corner()));
         }
-        if may_wrap { self.corners_of(&shape, &shape, task)?.first_cell(task) } else { Ok(None) }
+        if may_wrap && !self.is_packed() && !shape.is_packed() {
+            self.corners_of(&shape, &shape, task)?.first_cell(task)
+        } else {
+            Ok(None)
+        }
+    }
+
+    /// The cells that have another state in `other`. History marks do not count.
+    pub(crate) fn changes_to(&self, other: &World, task: &Task) -> Result<World> {
+        if self.rule().has_history() || !(self.is_packed() || other.is_packed()) {
+            return self.live(task)?.combined(Combination::SymmetricDifference, &other.live(task)?, task);
+        }
+        self.unlike(other, task)?.combined(Combination::Union, &other.unlike(self, task)?, task)?.live(task)
     }
 
     /// The live cells that are not part of something still or of period 2.
@@ -86,7 +98,7 @@ impl World {
     /// # Ok::<(), lifeleap::Error>(())
     /// ```
     pub fn active(&self, task: &Task) -> Result<World> {
-        let changes = self.combined(Combination::SymmetricDifference, &self.after(2u8, task)?, task)?;
+        let changes = self.changes_to(&self.after(2u8, task)?, task)?;
         let Some(bounds) = self.bounds() else { return Ok(changes) };
         let near = changes.unfolded(&bounds.grown(ACTIVE_REACH.unsigned_abs()), task)?;
         self.combined(

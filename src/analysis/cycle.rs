@@ -51,6 +51,9 @@ pub fn drift_after(world: &World, generations: u64, task: &Task) -> Result<Optio
 }
 
 pub fn drift_between(world: &World, later: &World, task: &Task) -> Result<Option<Point>> {
+    if world.rule().is_flashing() && world.generation().bit(0) != later.generation().bit(0) {
+        return Ok(None);
+    }
     let drift = origin(world).to(&origin(later));
     Ok((later.population() == world.population()
         && world.shifted(&drift, task)?.has_cells_of(later, task)?)

@@ -29,8 +29,11 @@ pub struct Details {
 }
 
 impl Details {
-    /// Of a world that comes back whole. `None` if it has too many phases or cells.
+    /// Of a world that comes back whole. `None` if it has too many phases, cells or states.
     pub(super) fn of_world(first: &World, period: u64, task: &Task) -> Result<Option<Self>> {
+        if !first.rule().is_two_state() {
+            return Ok(None);
+        }
         let limit = MAX_CODED_CELLS.min(cell_limit(first)) / period as usize;
         let (mut world, mut phases) = (first.clone(), Vec::new());
         for _ in 0..=period {

@@ -91,7 +91,7 @@ impl Fate {
     /// cancelled, the answer is what was known by then.
     pub fn of(world: &World, limit: Option<u64>, task: &Task) -> Result<Self> {
         let mut search = StabilisationSearch::new(world, Effort::usual_or(limit), task)?;
-        let proof = search.pursue(&mut PeriodCache::new(world, task))?;
+        let proof = search.pursue(&mut PeriodCache::new(search.last(), task))?;
         let fate = unless_spent(Self::from(&mut search, proof, task))?;
         let generation = search.last().generation().clone();
         Ok(fate.unwrap_or_else(|| Self::Unknown {
@@ -137,6 +137,9 @@ impl Fate {
 /// The objects of a world that comes back whole, and the cells that are in none.
 pub fn contents(cycle: &Cycle, task: &Task) -> Result<(Tally, BigUint)> {
     let world = &cycle.first;
+    if !world.rule().is_two_state() {
+        return Ok((Tally::default(), world.population().clone()));
+    }
     match Census::tally(world, task) {
         Ok((tally, active_cells)) if world.grid().is_some() || active_cells.bits() == 0 => {
             Ok((tally, active_cells))

@@ -100,18 +100,28 @@ impl World {
     /// # Ok::<(), lifeleap::Error>(())
     /// ```
     pub fn find(&self, pattern: &World, task: &Task) -> Result<Matches> {
-        self.find_in(pattern, &Orientation::BY_LEAST_TURN, MAX_PERIOD, task)
+        self.for_objects("find a pattern", task)?.find_in(
+            &pattern.live(task)?,
+            &Orientation::BY_LEAST_TURN,
+            MAX_PERIOD,
+            task,
+        )
     }
 
     /// Like [`World::find`], in only the phase and orientation that `pattern` has.
     pub fn find_exact(&self, pattern: &World, task: &Task) -> Result<Matches> {
-        self.find_in(pattern, &[Orientation::IDENTITY], 1, task)
+        self.for_objects("find a pattern", task)?.find_in(
+            &pattern.live(task)?,
+            &[Orientation::IDENTITY],
+            1,
+            task,
+        )
     }
 
     /// With `new` in the place of each of `matches`. The top-left corners of `new` and of the phase that
     /// matched agree, before both are turned.
     pub fn replaced(&self, matches: &Matches, new: &World, task: &Task) -> Result<World> {
-        let (mut world, quiet) = (self.clone(), task.part());
+        let (mut world, quiet, new) = (self.clone(), task.part(), &new.live(task)?);
         for combination in [Combination::Difference, Combination::Union] {
             for Variant { origin, phase, corners, .. } in &matches.variants {
                 let Some(frame) = phase.bounds() else { continue };

@@ -119,9 +119,10 @@ impl Identity {
         limit: Option<u64>,
         task: &Task,
     ) -> Result<std::result::Result<Self, Unidentified>> {
-        let world = &as_free_ship(world, task)?.unwrap_or_else(|| world.clone());
+        let world = world.for_questions(task)?;
+        let world = &as_free_ship(&world, task)?.unwrap_or(world);
         let mut search = StabilisationSearch::new(world, Effort::usual_or(limit), task)?;
-        let proof = search.pursue(&mut PeriodCache::new(world, task))?;
+        let proof = search.pursue(&mut PeriodCache::new(search.last(), task))?;
         let not_yet = || Unidentified::NotBy(search.last().generation().clone());
         let conclude = || -> Result<_> {
             Ok(match &proof {
@@ -159,7 +160,8 @@ impl Identity {
         if period == 0 {
             return Err(invalid!("a period is at least 1"));
         }
-        let world = &as_free_ship(world, task)?.unwrap_or_else(|| world.clone());
+        let world = world.for_questions(task)?;
+        let world = &as_free_ship(&world, task)?.unwrap_or(world);
         let Some(drift) = drift_after(world, period, task)?.filter(|_| !world.is_empty()) else {
             return Ok(None);
         };
@@ -275,7 +277,9 @@ fn as_free_ship(world: &World, task: &Task) -> Result<Option<World>> {
     let Some(grid) = world.grid().filter(|grid| matches!(grid.topology, Topology::Torus { .. })) else {
         return Ok(None);
     };
-    let Some(cell) = world.first_cell(task)?.filter(|_| world.population().bits() < 12) else {
+    let Some(cell) =
+        world.first_cell(task)?.filter(|_| world.rule().is_two_state() && world.population().bits() < 12)
+    else {
         return Ok(None);
     };
     let view = grid.area(&crate::geometry::Rect::around(&cell, 4096u32, 4096u32));

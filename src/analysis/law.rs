@@ -74,7 +74,8 @@ impl Law {
             return Ok(bounded(world, 0));
         }
         let mut search = StabilisationSearch::new(world, Effort::usual_or(limit), task)?;
-        let (proof, age) = (search.pursue(&mut PeriodCache::new(world, task))?, search.age_of(search.last()));
+        let (proof, age) =
+            (search.pursue(&mut PeriodCache::new(search.last(), task))?, search.age_of(search.last()));
         Ok(match proof {
             Proof::Dead | Proof::Ash(_) | Proof::Periodic(_) => bounded(search.last(), age),
             Proof::Grows(growth) => {

@@ -74,6 +74,7 @@ impl Motion {
     /// `None` if `world` does not come back within `max_period` generations and about a second's work.
     pub fn of(world: &World, max_period: u64, task: &Task) -> Result<Option<Self>> {
         let seek = |task: &Task| {
+            let world = &world.for_questions(task)?;
             let mut tracker = Tracker::new(world);
             for period in 1..=max_period {
                 tracker.advance(task)?;

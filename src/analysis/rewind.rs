@@ -36,6 +36,9 @@ impl World {
         if generations.bits() == 0 || self.is_empty() {
             return Ok(self.clone());
         }
+        if !self.rule().is_two_state() {
+            return Err(self.cannot("run objects backwards"));
+        }
         let checked = |earlier: World| {
             let start = earlier.clone().with_generation(BigUint::ZERO);
             match start.after(generations.clone(), task)?.has_cells_of(self, task)? {

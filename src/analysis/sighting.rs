@@ -48,11 +48,12 @@ impl World {
             (Rect::new(place.clone(), 1u8, 1u8).grown(RADIUS.unsigned_abs()), Span::of(&[(0, 0)]));
         let near =
             self.unfolded(&area, task)?.cropped(&area, task)?.shifted(&place.to(&Point::default()), task)?;
-        let (cells, rule) = (cells::list(&near, usize::MAX, task)?.unwrap_or_default(), self.rule());
+        let near = near.for_objects("name an object", task)?;
+        let (cells, rule) = (cells::list(&near, usize::MAX, task)?.unwrap_or_default(), near.rule());
         let mut clusters = cells::clusters(&cells, rule.neighbourhood());
         // What reaches the edge of the view may be a piece of something else.
         clusters.retain(|cells| origin.grown(RADIUS - REACH).contains(Span::of(cells)));
-        let periods = &mut PeriodCache::new(self, task);
+        let periods = &mut PeriodCache::new(&near, task);
         let mut separation = Separation::of_clusters(clusters, periods, task)?;
         if separation.active.iter().any(|cells| Span::of(cells).meets(origin.grown(RADIUS / 4))) {
             Effort::Work(WORK).spend(&task.part(), |task| separation.refine(periods, MAX_PERIOD, task))?;

@@ -128,6 +128,7 @@ pub fn cell_limit(world: &World) -> usize {
 
 impl StabilisationSearch {
     pub fn new(world: &World, effort: Effort, task: &Task) -> Result<Self> {
+        let world = &world.for_questions(task)?;
         let is_far = world.bounds().is_some_and(|bounds| bounds.x.bits().max(bounds.y.bits()) > 32);
         let first = if is_far && world.grid().is_none() { world.centred(task)? } else { world.clone() };
         let (accounts, limit) = (Accounts::new(effort, task), effort.generations().min(HORIZON));
@@ -236,7 +237,9 @@ impl StabilisationSearch {
         if self.last().is_empty() {
             return Ok(Some(Proof::Dead));
         }
-        let (signs, is_plane) = (self.signs(), self.last().grid().is_none());
+        // Only then can a world be taken apart. Any other must come back whole.
+        let (signs, is_plane) =
+            (self.signs(), self.last().grid().is_none() && self.last().rule().is_two_state());
         if is_plane && let Some(parts) = self.try_ash(&signs, periods, task)? {
             return Ok(Some(Proof::Ash(parts)));
         }
@@ -299,7 +302,9 @@ impl StabilisationSearch {
 
     fn try_cycle(&mut self, signs: &Signs, task: &Task) -> Result<Option<u64>> {
         let (world, age) = (self.last().clone(), signs.age);
-        let is_small = world.grid().is_none() && *world.population() < SMALL_WORLD_CELLS.into();
+        let is_small = world.grid().is_none()
+            && world.rule().is_two_state()
+            && *world.population() < SMALL_WORLD_CELLS.into();
         if !signs.is_contained || (is_small && !signs.is_thorough) {
             return Ok(None);
         }

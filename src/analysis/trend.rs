@@ -30,7 +30,7 @@ impl Trend {
         let task = &task.part();
         let mut search = StabilisationSearch::new(world, Effort::BRIEF, task)?
             .within((generations * FORESIGHT).to_u64().unwrap_or(u64::MAX));
-        let proof = search.pursue(&mut PeriodCache::new(world, task))?;
+        let proof = search.pursue(&mut PeriodCache::new(search.last(), task))?;
         let conclude = || {
             Ok(match proof {
                 Proof::Dead => Self::Dies(search.first_empty(task)?.generation().clone()),

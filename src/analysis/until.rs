@@ -76,6 +76,14 @@ impl<'a> Until<'a> {
     }
 
     pub fn seek(&mut self, condition: &Condition, limit: Option<u64>, task: &Task) -> Result<Verdict> {
+        let live = self.start.for_questions(task)?;
+        if live.rule() != self.start.rule() {
+            // The marks are brought up to date once the generation is known.
+            let mut ignore = |_: &World| {};
+            let mut unmarked = Until::new(&live, &mut ignore);
+            let verdict = unmarked.seek(condition, limit, task)?;
+            return self.go_to(unmarked.world.generation(), task).map(|()| verdict);
+        }
         let effort = Effort::usual_or(limit);
         let verdict = match condition {
             Condition::Dead | Condition::Settled => {
@@ -128,7 +136,7 @@ impl<'a> Until<'a> {
                 observer(seen);
             }
         };
-        let proof = search.pursue_watching(&mut PeriodCache::new(&self.start, task), &mut watch)?;
+        let proof = search.pursue_watching(&mut PeriodCache::new(search.last(), task), &mut watch)?;
         let (verdict, world) = match proof {
             Proof::Dead => (Verdict::Reached, search.first_empty(task)?),
             Proof::Ash(parts) if !must_die => (Verdict::Reached, search.first_ash(&parts, task)?),
@@ -145,6 +153,9 @@ impl<'a> Until<'a> {
     }
 
     fn seek_within(&mut self, sentinel: Sentinel<'_>, effort: Effort, task: &Task) -> Result<Verdict> {
+        if self.start.rule().is_flashing() {
+            return Err(self.start.cannot("watch a rectangle"));
+        }
         if sentinel.holds(&self.start, task)? {
             return Ok(Verdict::Reached);
         }
@@ -272,7 +283,10 @@ struct Sentinel<'a> {
 
 impl Sentinel<'_> {
     fn holds(&self, world: &World, task: &Task) -> Result<bool> {
-        Ok(world.cropped(self.area, task)?.has_cells_of(&self.reference, task)? == self.wants_same)
+        let unmarked =
+            |world: &World| if world.rule().has_history() { world.live(task) } else { Ok(world.clone()) };
+        let seen = unmarked(&world.cropped(self.area, task)?)?;
+        Ok(seen.has_cells_of(&unmarked(&self.reference)?, task)? == self.wants_same)
     }
 }
 
@@ -302,7 +316,7 @@ pub(super) fn find_periodic_growth(
     task: &Task,
 ) -> Result<Option<PeriodicGrowth>> {
     let mut search = StabilisationSearch::new(world, effort, task)?.within(limit);
-    let proof = search.pursue(&mut PeriodCache::new(world, task))?;
+    let proof = search.pursue(&mut PeriodCache::new(search.last(), task))?;
     let from = search.last().generation().clone();
     let steady =
         |period: u64| PeriodicGrowth { from: from.clone(), period: period.into(), gain: BigUint::ZERO };

@@ -84,20 +84,23 @@ impl World {
         task: &Task,
         mut arrived: impl FnMut(Arrival) -> Result<()>,
     ) -> Result<()> {
-        let generations = generations.into();
+        let (generations, live) = (generations.into(), self.for_objects("list ships", task)?);
         StepJob::new(self, generations.clone())?;
         let within = self.grid().map_or(Some(area.clone()), |grid| grid.area(area).intersection(area));
         let Some(area) = within else { return self.advance(generations, task) };
         if area.longer_side().bits() > PLACE_BITS - 2 {
             return Err(too_large!("a rectangle to watch stops at 2^{} cells a side", PLACE_BITS - 2));
         }
-        let watcher = Watcher { periods: PeriodCache::new(self, task), area, kinds: AHashMap::new() };
+        let watcher = Watcher { periods: PeriodCache::new(&live, task), area, kinds: AHashMap::new() };
         let mut event = |generation, arrival: &Arrival| arrived(Arrival { generation, ..arrival.clone() });
         let (region, listeners) = (watcher.region(), Listeners { event: &mut event, world: &mut |_| {} });
-        let mut lookout = Lookout::new(self, generations, watcher, region, listeners);
+        let mut lookout = Lookout::new(&live, generations, watcher, region, listeners);
         let outcome = lookout.run(task);
-        *self = lookout.world;
-        outcome.map(drop)
+        if !self.rule().has_history() {
+            *self = lookout.world;
+            return outcome.map(drop);
+        }
+        outcome.and(self.advance(lookout.world.generation() - self.generation(), task))
     }
 }
 

@@ -11,7 +11,7 @@ use crate::task::Task;
 use crate::text::quoted;
 
 /// Of two files that differ only in this, the first is taken: it keeps more.
-const EXTENSIONS: [&str; 6] = ["mc", "rle", "lif", "life", "cells", "l"];
+const EXTENSIONS: [&str; 7] = ["mc", "rle", "lif", "life", "cells", "l", "mcl"];
 
 /// LifeWiki's collection has about 10,000 files.
 const MAX_ENTRIES: usize = 200_000;

@@ -5,8 +5,7 @@ mod folders;
 pub use folders::{PatternFile, pattern_files};
 
 use crate::error::Result;
-use crate::format::{self, Input, Pattern};
-use crate::rule::RuleString;
+use crate::format::{self, Choices, Input, Pattern};
 use crate::task::Task;
 use crate::world::Context;
 
@@ -136,6 +135,9 @@ pub const CLASSICS: &[Classic] = classics! {
     "snark": "reflector",
     "glider-synthesis": "synthesis",
     "lwss-synthesis": "synthesis",
+    "wireworld-diodes": "circuit",
+    "brians-brain": "growth",
+    "langtons-ant": "growth",
     ;
 };
 
@@ -168,8 +170,8 @@ impl Classic {
         self.line("#C ")
     }
 
-    pub fn read(&self, context: &Context, chosen_rule: Option<&RuleString>) -> Result<Pattern> {
-        format::read(context, Input::Bytes(self.text.as_bytes()), chosen_rule, &Task::default())
+    pub fn read(&self, context: &Context, choices: &Choices) -> Result<Pattern> {
+        format::read(context, Input::Bytes(self.text.as_bytes()), choices, &Task::default())
     }
 }
 
@@ -185,7 +187,7 @@ mod tests {
         for classic in CLASSICS {
             assert!(!classic.discoverer().is_empty() && classic.summary().ends_with('.'), "{}", classic.name);
             assert_eq!(find(classic.title()).unwrap().name, classic.name);
-            assert!(!classic.read(&context(), None).unwrap().cells.is_empty());
+            assert!(!classic.read(&context(), &Choices::default()).unwrap().cells.is_empty());
         }
     }
 }

@@ -11,6 +11,9 @@ const MAX_COMMENT_BYTES: usize = 4 << 20;
 const MAX_LINE_BYTES: usize = 500;
 const WRAPPED_LINE_BYTES: usize = 67;
 
+/// The comment by which a file that lifeleap saved with history marks gets them back.
+const HISTORY_NOTE: &str = "lifeleap: keep history";
+
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Metadata {
     pub name: Option<String>,
@@ -30,6 +33,17 @@ impl Metadata {
 
     pub fn dropped_comments(&self) -> bool {
         self.comment_bytes > MAX_COMMENT_BYTES
+    }
+
+    pub(super) fn with_history_note(&self) -> Self {
+        let mut noted = self.clone();
+        noted.comments.insert(0, HISTORY_NOTE.into());
+        noted
+    }
+
+    /// Whether it had that note, which is no comment of the pattern's.
+    pub(super) fn take_history_note(&mut self) -> bool {
+        self.comments.extract_if(.., |comment| comment == HISTORY_NOTE).count() > 0
     }
 
     /// Each line of `text` becomes a comment, so that none can break out of a file's comments.

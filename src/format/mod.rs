@@ -1,5 +1,6 @@
 //! Bytes to worlds and back.
 
+mod alphabet;
 pub mod apgcode;
 mod atomic;
 mod checkpoint;
@@ -8,6 +9,7 @@ mod header;
 mod life1;
 mod line;
 mod macrocell;
+mod mcell;
 mod metadata;
 mod picture;
 mod plaintext;
@@ -39,11 +41,11 @@ pub use writing::{FileType, Format};
 use crate::error::{Cause, Result, invalid, too_large};
 use crate::number::{MAX_EXPONENT, within_limit};
 use crate::quadtree::Editor;
-use crate::rule::{RuleString, States};
+use crate::rule::{Marks, RuleString, WALL};
 use crate::store::Tree;
 use crate::task::Task;
 use crate::text::quoted;
-use crate::world::{Context, World};
+use crate::world::{Context, States, World};
 
 /// How far into a text its pattern may start, if the memory limit allows.
 const MAX_PREAMBLE_BYTES: usize = 8 << 20;
@@ -90,13 +92,18 @@ pub enum Input<'a> {
     Stream(&'a mut dyn Read),
 }
 
-/// Reads a pattern in any format. `chosen_rule` replaces the text's own.
-pub fn read(
-    context: &Context,
-    mut input: Input<'_>,
-    chosen_rule: Option<&RuleString>,
-    task: &Task,
-) -> Result<Pattern> {
+/// What a user may decide about a pattern before it is read.
+#[derive(Clone, Debug, Default)]
+pub struct Choices {
+    /// Replaces the text's own.
+    pub rule: Option<RuleString>,
+    /// Whether to keep LifeHistory's marks, also where the text does not need them.
+    pub keeps_history: bool,
+}
+
+/// Reads a pattern in any format.
+pub fn read(context: &Context, mut input: Input<'_>, choices: &Choices, task: &Task) -> Result<Pattern> {
+    let folders = &context.folders_around(if let Input::File(path) = input { Some(path) } else { None });
     let is_repeatable = match &input {
         Input::Bytes(_) => true,
         Input::File(path) => path.is_file(),
@@ -105,7 +112,7 @@ pub fn read(
     if !is_repeatable {
         context.make_room(task)?;
     }
-    let (mut reading, mut has_begun) = (Reading::new(chosen_rule), false);
+    let (mut reading, mut has_begun) = (Reading::new(choices.rule.as_ref(), folders), false);
     let cells = context.build(task, |editor| {
         if std::mem::replace(&mut has_begun, true) && !is_repeatable {
             return Err(Cause::OutOfMemory.into());
@@ -117,7 +124,7 @@ pub fn read(
         };
         let source = &mut Source::new(&mut reader, size, editor.budget(), task)?;
         let start = recognise::recognise(source, MAX_PREAMBLE_BYTES.min(editor.budget().limit() / 8))?;
-        reading = Reading::new(chosen_rule);
+        reading = Reading::new(choices.rule.as_ref(), folders);
         let tree = read_cells(source, start, &mut reading, editor)?;
         source.finish().map(|()| tree)
     })?;
@@ -125,11 +132,22 @@ pub fn read(
     if let Some(omissions) = omissions.as_ref().filter(|_| cells.is_empty()) {
         return Err(invalid!("no live cell was found, and not all of the text was understood: {omissions}"));
     }
+    let asks_for_history = reading.metadata.take_history_note() || choices.keeps_history;
+    let marks = reading.alphabet().marks;
+    let keeps_history =
+        marks == Marks::History && (asks_for_history || cells.states_in_use(task)?.contains(&WALL));
+    if let Some(rule) = reading.rule.as_mut().filter(|_| keeps_history) {
+        rule.rule = rule.rule_with_marks()?;
+    }
+    let drops_marks = marks != Marks::None && !keeps_history;
+    let cells = if drops_marks { cells.projected(States::Odd, task)? } else { cells };
+    let way_out = if marks == Marks::History { "; --history keeps them" } else { "" };
     let warnings = [
         omissions,
         reading.rule_in_comments(),
-        (reading.states() != States::Two)
-            .then(|| "only its live cells were kept, without their history marks and colours".into()),
+        drops_marks.then(|| {
+            format!("only its live cells were kept, without their history marks and colours{way_out}")
+        }),
         reading.metadata.dropped_comments().then(|| "its comments are too long to keep whole".into()),
     ];
     let Reading { rule, generation, placement, metadata, mut notes, .. } = reading;
@@ -151,6 +169,7 @@ fn read_cells(
     }
     let tree = match content {
         Content::Rle => return rle::read(source, start, reading, editor),
+        Content::MCell => mcell::read(source, reading, editor),
         Content::Macrocell => macrocell::read(source, reading, editor),
         Content::Plaintext(signs) => plaintext::read(source, signs, reading, editor),
         Content::Life105(signs) => life1::read_blocks(source, signs, reading, editor),
@@ -159,24 +178,6 @@ fn read_cells(
     }?;
     reading.read_tail(source)?.iter().for_each(|comment| reading.read_remark(comment));
     Ok(tree)
-}
-
-/// Whether a cell in `state` is alive. Beyond two states, the odd ones are.
-#[inline]
-fn is_alive(state: u32, states: States) -> Result<bool> {
-    match (state, states) {
-        (0 | 1, _) => Ok(state == 1),
-        (_, States::Two) => Err(invalid!(
-            "a cell has state {state}, but the rule has only two states; is the rule LifeHistory?"
-        )),
-        (6, _) => Err(invalid!(
-            "a cell has state 6, a wall that kills its neighbours; no two-state rule can run that, but Golly can"
-        )),
-        (7.., States::History) | (26.., _) => {
-            Err(invalid!("a cell has state {state}, which the rule does not have"))
-        }
-        _ => Ok(state % 2 == 1),
-    }
 }
 
 fn too_far_out() -> crate::error::Error {

@@ -2,13 +2,14 @@
 
 use num_bigint::BigUint;
 
+use super::alphabet::Alphabet;
 use super::header::Header;
 use super::line::{directive, is_surely_rle, untagged};
 use super::source::Source;
 use super::{Metadata, Placement};
 use crate::error::Result;
 use crate::number::counted;
-use crate::rule::{BoundedGrid, RuleString, States};
+use crate::rule::{BoundedGrid, RuleFolders, RuleString};
 use crate::text::{quoted, strip_prefix_ignoring_case};
 
 /// The pieces of text that a warning quotes. It counts the rest.
@@ -19,6 +20,7 @@ const MAX_TAIL_BYTES: usize = 1 << 20;
 
 pub struct Reading<'a> {
     chosen_rule: Option<&'a RuleString>,
+    folders: &'a RuleFolders,
     pub rule: Option<RuleString>,
     pub generation: BigUint,
     pub placement: Placement,
@@ -33,8 +35,9 @@ pub struct Reading<'a> {
 
 impl<'a> Reading<'a> {
     /// `chosen_rule` replaces the text's own.
-    pub fn new(chosen_rule: Option<&'a RuleString>) -> Self {
+    pub fn new(chosen_rule: Option<&'a RuleString>, folders: &'a RuleFolders) -> Self {
         Self {
+            folders,
             chosen_rule,
             rule: chosen_rule.cloned(),
             generation: BigUint::ZERO,
@@ -50,21 +53,21 @@ impl<'a> Reading<'a> {
     }
 
     pub fn set_rule(&mut self, text: &str) -> Result<()> {
-        self.rule = match (RuleString::parse(text), self.chosen_rule) {
+        self.rule = match (RuleString::find(text, self.folders), self.chosen_rule) {
             (own, None) => Some(own?),
             (Ok(own), Some(chosen)) => Some(RuleString {
                 rule: chosen.rule.clone(),
                 grid: if chosen.has_suffix { chosen.grid } else { own.grid },
                 has_suffix: chosen.has_suffix || own.has_suffix,
-                states: own.states,
+                marks: own.marks,
             }),
             (Err(_), Some(chosen)) => Some(chosen.clone()),
         };
         Ok(())
     }
 
-    pub fn states(&self) -> States {
-        self.rule.as_ref().map_or(States::Two, |rule| rule.states)
+    pub fn alphabet(&self) -> Alphabet {
+        Alphabet::of(self.rule.as_ref().unwrap_or(&RuleString::life()))
     }
 
     pub fn grid(&self) -> Option<BoundedGrid> {

@@ -17,6 +17,7 @@ pub enum Content {
     Rle,
     Apgcode,
     Macrocell,
+    MCell,
     Plaintext(Signs),
     Life105(Signs),
     Life106,
@@ -78,10 +79,11 @@ pub fn refuse_other_files(text: &str) -> Result<()> {
     let script_marks = ["import golly", "from glife", "from golly", "local g = golly()", "g = golly()"];
     let is_script = |line: Line<'_>| script_marks.iter().any(|mark| line.text.starts_with(mark));
     Err(match () {
-        () if opens("#MCell") => invalid!("it is an MCell file; open it in Golly and save it as RLE"),
         () if opens("PK\x03\x04") => invalid!("it is a zip archive; unpack it first"),
         () if opens("<!doctype") || opens("<html") || opens("<?xml") => web_page(),
-        () if opens("@RULE") => invalid!("it is a rule table, not a pattern"),
+        () if opens("@RULE") => {
+            invalid!("it is a rule file, not a pattern; name it with `rule`, and its folder with --rules")
+        }
         () if lines(text).take(200).any(is_script) => {
             invalid!("it is a Golly script; run it in Golly and save the pattern as RLE")
         }
@@ -119,10 +121,12 @@ impl Signature {
 
 /// A pattern that is known without reading further: by a signature at the top, or as RLE.
 fn by_mark(text: &str) -> Option<Start> {
-    match Signature::of(lines(text).next()?.text) {
+    let first = lines(text).next()?.text;
+    match Signature::of(first) {
         Some(Signature::Macrocell) => return Some((Content::Macrocell, 0)),
         Some(Signature::Life106) => return Some((Content::Life106, 0)),
         Some(Signature::Life105) => return None,
+        None if strip_prefix_ignoring_case(first, "#MCell").is_some() => return Some((Content::MCell, 0)),
         None => {}
     }
     let mut content =

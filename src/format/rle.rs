@@ -5,6 +5,7 @@ use std::ops::ControlFlow;
 
 use num_traits::ToPrimitive;
 
+use super::alphabet::Alphabet;
 use super::header::Header;
 use super::line::{self, directive, untagged};
 use super::reading::rule_directive;
@@ -13,7 +14,7 @@ use super::{MAX_REACH, Metadata, Placement, Reading, for_each_run, parse_decimal
 use crate::error::{Error, Result, invalid};
 use crate::geometry::Point;
 use crate::quadtree::{Builder, Editor};
-use crate::rule::{RuleString, States};
+use crate::rule::RuleString;
 use crate::store::Tree;
 use crate::task::Task;
 use crate::text::{quoted, strip_prefix_ignoring_case};
@@ -60,7 +61,7 @@ pub fn read(
         (None, None) => Placement::Bare,
     };
     let corner = remarks.position.take().unwrap_or_else(|| default_corner(header.size(), remarks.reading));
-    let mut decoder = Decoder::new(Builder::new(editor, &corner), remarks.reading.states());
+    let mut decoder = Decoder::new(editor, &corner, remarks.reading.alphabet());
     remarks.has_data_begun = true;
     while decoder.mode != Mode::Ended {
         let (used, outcome) = decoder.feed(source.ahead().as_bytes());
@@ -85,6 +86,17 @@ pub fn read(
     for comment in remarks.reading.read_tail(source)? {
         remarks.read_line(&comment)?;
     }
+    decoder.builder.finish()
+}
+
+/// The cells of `data`, which is only runs, from the origin on.
+pub fn decode(data: &[u8], alphabet: Alphabet, editor: &mut Editor<'_>) -> Result<Tree> {
+    let mut decoder = Decoder::new(editor, &Point::default(), alphabet);
+    decoder.feed(data).1?;
+    if decoder.mode == Mode::Comment {
+        return Err(invalid!("`#` does not belong among the cells"));
+    }
+    decoder.finish(0)?;
     decoder.builder.finish()
 }
 
@@ -138,9 +150,9 @@ impl Remarks<'_, '_> {
             Some(own) if RuleString::parse(own).ok() == RuleString::parse(rule).ok() => {}
             Some(_) => self.reading.pass_over(line),
             None => {
-                let before = (self.reading.states(), self.reading.grid());
+                let before = (self.reading.alphabet(), self.reading.grid());
                 self.reading.set_rule(rule)?;
-                if self.has_data_begun && before != (self.reading.states(), self.reading.grid()) {
+                if self.has_data_begun && before != (self.reading.alphabet(), self.reading.grid()) {
                     return Err(invalid!(
                         "{} changes how the data is read; put it above the data",
                         quoted(line)
@@ -199,7 +211,7 @@ enum Mode {
 
 struct Decoder<'e, 'a> {
     builder: Builder<'e, 'a>,
-    states: States,
+    alphabet: Alphabet,
     x: u64,
     y: u64,
     count: u64,
@@ -211,10 +223,14 @@ struct Decoder<'e, 'a> {
 }
 
 impl<'e, 'a> Decoder<'e, 'a> {
-    fn new(builder: Builder<'e, 'a>, states: States) -> Self {
+    fn new(editor: &'e mut Editor<'a>, corner: &Point, alphabet: Alphabet) -> Self {
         Self {
-            builder,
-            states,
+            builder: if alphabet.is_packed {
+                Builder::packed(editor, corner)
+            } else {
+                Builder::new(editor, corner)
+            },
+            alphabet,
             x: 0,
             y: 0,
             count: 0,
@@ -228,7 +244,10 @@ impl<'e, 'a> Decoder<'e, 'a> {
     fn feed(&mut self, text: &[u8]) -> (usize, Result<()>) {
         let mut used = 0;
         while used < text.len() && !matches!(self.mode, Mode::Ended | Mode::Comment) {
-            if self.mode == Mode::Runs && matches!(text[used], b'0'..=b'9' | b'b' | b'o') {
+            if self.mode == Mode::Runs
+                && !self.alphabet.is_packed
+                && matches!(text[used], b'0'..=b'9' | b'b' | b'o')
+            {
                 match self.feed_common(&text[used..]) {
                     Ok(count) if count > 0 => {
                         used += count;
@@ -321,10 +340,7 @@ impl<'e, 'a> Decoder<'e, 'a> {
     fn run(&mut self, state: u32) -> Result<()> {
         let (start, length) = (self.x, std::mem::take(&mut self.count).max(1));
         self.x = checked(start + length)?;
-        if super::is_alive(state, self.states)? {
-            self.builder.add_run(start, self.y, length)?;
-        }
-        Ok(())
+        self.builder.add_states(start, self.y, length, self.alphabet.state(state)?)
     }
 
     /// Without its `!`, data counts as whole only if it reaches the last row that the header promised.
@@ -365,7 +381,7 @@ pub fn write(world: &World, metadata: &Metadata, out: &mut dyn Write, task: &Tas
     writeln!(out, "x = {width}, y = {height}, rule = {}", world.rule_string())?;
 
     let mut line = Vec::new();
-    let mut put = |count: u64, symbol: u8| -> std::io::Result<()> {
+    let mut put = |count: u64, symbol: &[u8]| -> std::io::Result<()> {
         let start = line.len();
         match count {
             0 => return Ok(()),
@@ -373,21 +389,25 @@ pub fn write(world: &World, metadata: &Metadata, out: &mut dyn Write, task: &Tas
             2..=9 => line.push(b'0' + count as u8),
             _ => write!(line, "{count}")?,
         }
-        line.push(symbol);
+        line.extend_from_slice(symbol);
         if line.len() > MAX_LINE_LENGTH {
             line.insert(start, b'\n');
             out.write_all(line.drain(..=start).as_slice())?;
         }
         Ok(())
     };
-    let (mut x, mut y) = (0, 0);
+    let (mut x, mut y, has_letters) = (0, 0, world.rule().states() > 2);
     for_each_run(world, task, |run| {
-        put(run.y - y, b'$')?;
-        put(if run.y > y { run.x } else { run.x - x }, b'b')?;
+        put(run.y - y, b"$")?;
+        put(if run.y > y { run.x } else { run.x - x }, if has_letters { b"." } else { b"b" })?;
         (x, y) = (run.x + run.length, run.y);
-        put(run.length, b'o')
+        match ((run.state - 1) / 24, b'A' + (run.state - 1) % 24) {
+            _ if !has_letters => put(run.length, b"o"),
+            (0, letter) => put(run.length, &[letter]),
+            (prefix, letter) => put(run.length, &[b'o' + prefix, letter]),
+        }
     })?;
-    put(1, b'!')?;
+    put(1, b"!")?;
     line.push(b'\n');
     Ok(out.write_all(&line)?)
 }

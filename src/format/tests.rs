@@ -6,7 +6,7 @@ use crate::testing::strategies::{bounded_grid, check_each, rule, soup};
 use crate::testing::{self, assert_agree, cells_of, classic, context, world_of};
 
 fn load(bytes: &[u8]) -> Result<Pattern> {
-    read(&context(), Input::Bytes(bytes), None, &Task::default())
+    read(&context(), Input::Bytes(bytes), &Default::default(), &Task::default())
 }
 
 fn saved(world: &World, metadata: &Metadata, format: Format, gzip: bool) -> Vec<u8> {
@@ -51,7 +51,7 @@ fn huge_worlds_and_places_survive() {
         let back = read(
             world.context(),
             Input::Bytes(&saved(&world, &Metadata::default(), format, false)),
-            None,
+            &Default::default(),
             &Task::default(),
         )
         .unwrap()

@@ -49,12 +49,17 @@ impl Format {
         ("life106", Self::Life106),
     ];
 
+    fn holds_states(self) -> bool {
+        matches!(self, Self::Rle | Self::Macrocell)
+    }
+
     /// What a file in this format would not keep.
     pub(crate) fn losses(self, world: &World, metadata: &Metadata) -> Vec<&'static str> {
         let holds_rule = !matches!(self, Self::Plaintext | Self::Life106);
         let moved = world.bounds().is_some_and(|bounds| bounds.corner() != Point::default());
         let losses = [
             ("rule", !holds_rule && *world.rule() != Rule::life()),
+            ("states", !self.holds_states() && world.is_packed()),
             ("edges", !holds_rule && world.grid().is_some()),
             ("position", self == Self::Plaintext && moved),
             ("generation", !matches!(self, Self::Rle | Self::Macrocell) && world.generation().bits() > 0),
@@ -76,10 +81,11 @@ impl Format {
     fn check_size(self, world: &World) -> Result<()> {
         let Some(bounds) = world.bounds().filter(|_| self != Self::Macrocell) else { return Ok(()) };
         let (width, height) = (brief(&bounds.width), brief(&bounds.height));
-        let problem = if *world.population() > MAX_LISTED_CELLS.into() {
+        let cells = world.occupied_cells();
+        let problem = if cells > MAX_LISTED_CELLS.into() {
             format!(
                 "{} cells are too many to list: this format stops at {}",
-                brief(world.population()),
+                brief(&cells),
                 grouped(MAX_LISTED_CELLS)
             )
         } else if *bounds.longer_side() > MAX_REACH.into() {
@@ -105,6 +111,9 @@ impl Format {
         out: &mut dyn Write,
         task: &Task,
     ) -> Result<()> {
+        let world = &if self.holds_states() { world.clone() } else { world.live(task)? };
+        let noted = (world.rule().has_history() && self.holds_states()).then(|| metadata.with_history_note());
+        let metadata = noted.as_ref().unwrap_or(metadata);
         self.check_size(world)?;
         match self {
             Self::Rle => rle::write(world, metadata, out, task),

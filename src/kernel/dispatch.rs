@@ -1,11 +1,12 @@
 //! Choosing the form of a rule and the instruction set that runs it.
 
-use super::batch::{Batch, Squares};
+use super::batch::{Batch, Blocks, Squares};
 use super::check;
 use super::logic::Logic;
 use super::simd::{InstructionSet, Simd};
 use super::small_tiles::{self, SmallTiles};
 use super::stage::{self, Scratch, Stage};
+use super::states::Extension;
 #[cfg(target_arch = "x86_64")]
 use super::x86;
 use crate::rule::{Rule, Table};
@@ -14,20 +15,29 @@ use crate::rule::{Rule, Table};
 pub struct Kernel {
     pub(super) logic: Logic,
     pub(super) simd: Simd,
+    pub(super) extension: Option<Extension>,
 }
 
 impl Kernel {
     pub fn new(rule: &Rule, simd: Simd) -> Self {
-        if rule.is_life() {
-            return Self { logic: Logic::Life, simd };
+        Self { extension: Extension::of(rule, simd), ..Self::for_table(rule.table(), simd) }
+    }
+
+    pub(super) fn for_table(table: &Table, simd: Simd) -> Self {
+        if table == Rule::life().table() {
+            return Self::with(Logic::Life, simd);
         }
-        Self::first_correct(Logic::generated(rule.table(), simd), rule.table(), simd)
+        Self::first_correct(Logic::generated(table, simd), table, simd)
+    }
+
+    pub(super) fn with(logic: Logic, simd: Simd) -> Self {
+        Self { logic, simd, extension: None }
     }
 
     /// Generated code runs on processors that it was never tested on, so it must prove itself first.
     pub(super) fn first_correct(candidates: impl Iterator<Item = Logic>, table: &Table, simd: Simd) -> Self {
-        let correct = candidates.map(|logic| Self { logic, simd }).find(|kernel| kernel.computes(table));
-        correct.unwrap_or_else(|| Self { logic: Logic::Table(Box::new(*table)), simd })
+        let correct = candidates.map(|logic| Self::with(logic, simd)).find(|kernel| kernel.computes(table));
+        correct.unwrap_or_else(|| Self::with(Logic::Table(Box::new(*table)), simd))
     }
 
     pub(super) fn computes(&self, table: &Table) -> bool {
@@ -55,7 +65,16 @@ impl Kernel {
         }
     }
 
-    /// Advances every strip of `batch` by `generations`.
+    /// Finds the centres of `blocks`, under a rule of any family.
+    #[inline]
+    pub fn step_blocks(&self, blocks: &mut Blocks<'_>, generations: usize, scratch: &mut Scratch) {
+        match &self.extension {
+            None => self.step(blocks, generations, scratch),
+            Some(extension) => extension.step(self, blocks, generations, scratch),
+        }
+    }
+
+    /// Advances every strip of `batch` by `generations`, under the rule's two-state table.
     pub fn step<B: Batch>(&self, batch: &mut B, generations: usize, scratch: &mut Scratch) {
         let stage = Stage { logic: &self.logic, batch, generations, scratch };
         match self.simd.instruction_set() {

@@ -23,6 +23,7 @@ mod rules;
 mod simd;
 pub mod small_tiles;
 mod stage;
+mod states;
 #[cfg(test)]
 mod tests;
 #[cfg(target_arch = "x86_64")]
@@ -34,3 +35,4 @@ pub use dispatch::Kernel;
 pub use leaf::{Block, Leaf};
 pub use simd::Simd;
 pub use stage::Scratch;
+pub use states::packing;

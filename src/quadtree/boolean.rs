@@ -6,7 +6,8 @@ use crate::error::Result;
 use crate::kernel::Leaf;
 use crate::store::{Id, Quad, Tree};
 
-/// How the cells of a second world change those of a first.
+/// How the cells of a second world change those of a first. With more than two states, any but 0 counts as
+/// alive; where both are, a union takes the state of the second and an intersection that of the first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Combination {
@@ -42,14 +43,61 @@ impl Combination {
             Self::SymmetricDifference => std::array::from_fn(|y| a[y] ^ b[y]),
         })
     }
+
+    fn of_states(self, first: u8, second: u8) -> u8 {
+        match (self, first, second) {
+            (Self::Intersection, _, 0)
+            | (Self::Difference, _, 1..)
+            | (Self::SymmetricDifference, 1.., 1..) => 0,
+            (Self::Union | Self::SymmetricDifference, _, 1..) => second,
+            _ => first,
+        }
+    }
 }
 
 impl Editor<'_> {
     pub fn combine(&mut self, first: Tree, combination: Combination, second: Tree) -> Result<Tree> {
+        if first.is_packed || second.is_packed {
+            return self.zip_states(first, second, combination, |first, second| {
+                combination.of_states(first, second)
+            });
+        }
         let leaves = |editor: &mut Editor<'_>, first: Id, second: Id| {
             editor.add_leaf(&combination.of_leaves(editor.store().leaf(first), editor.store().leaf(second)))
         };
         self.zip(first, second, |first, second| combination.shortcut(first, second), leaves)
+    }
+
+    /// The cells of `first` that have another state in `second`.
+    pub fn unlike(&mut self, first: Tree, second: Tree) -> Result<Tree> {
+        match first.is_packed || second.is_packed {
+            true => {
+                self.zip_states(first, second, Combination::Difference, |a, b| if a == b { 0 } else { a })
+            }
+            false => self.combine(first, Combination::Difference, second),
+        }
+    }
+
+    /// `each` must agree with `like` where two states are the same or one is 0.
+    fn zip_states(
+        &mut self,
+        first: Tree,
+        second: Tree,
+        like: Combination,
+        each: impl Fn(u8, u8) -> u8,
+    ) -> Result<Tree> {
+        let (first, second) = (self.pack(first)?, self.pack(second)?);
+        self.zip(
+            first,
+            second,
+            |first, second| like.shortcut(first, second),
+            |editor, first, second| {
+                let [a, b] = [first, second].map(|id| editor.store().leaf(id).states());
+                editor.add_leaf(&Leaf::packing(&std::array::from_fn(|y| {
+                    std::array::from_fn(|x| each(a[y][x], b[y][x]))
+                })))
+            },
+        )
     }
 
     /// The tree whose leaves `leaves` makes from those of two others. `shortcut` spares it whole nodes.
@@ -63,7 +111,7 @@ impl Editor<'_> {
         let (level, task) = (first.level.max(second.level), self.task);
         let roots = (self.expand(first, level)?.root, self.expand(second, level)?.root);
         let root = self.memo().run(&mut Zip { editor: self, shortcut, leaves }, roots, level, task)?;
-        self.trim(Tree { root, level })
+        self.trim(Tree { root, level, is_packed: first.is_packed || second.is_packed })
     }
 }
 

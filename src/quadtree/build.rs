@@ -9,7 +9,7 @@ use num_traits::ToPrimitive;
 use super::editor::Editor;
 use crate::error::{Cause, Result};
 use crate::geometry::Point;
-use crate::kernel::Leaf;
+use crate::kernel::{Leaf, packing};
 use crate::store::{Id, LEAF_LEVEL, Tree};
 
 const SIDE: u64 = Leaf::SIDE as u64;
@@ -45,6 +45,7 @@ pub struct Builder<'e, 'a> {
     leaves: BTreeMap<u64, [u32; Leaf::SIDE]>,
     /// For each level from the leaves up, a band that waits for the one below it.
     waiting: Vec<Band>,
+    is_packed: bool,
 }
 
 impl<'e, 'a> Builder<'e, 'a> {
@@ -61,7 +62,35 @@ impl<'e, 'a> Builder<'e, 'a> {
             words: Vec::new(),
             leaves: BTreeMap::new(),
             waiting: Vec::new(),
+            is_packed: false,
         }
+    }
+
+    /// One for a packed tree. It takes only [`Builder::add_states`], at places below 2^60.
+    pub fn packed(editor: &'e mut Editor<'a>, corner: &Point) -> Self {
+        Self { is_packed: true, ..Self::new(editor, &super::packed::bit_of(corner)) }
+    }
+
+    /// Puts `length` cells into `state`, from (`x`, `y`) rightwards. In a plain tree, any but 0 is alive.
+    #[inline]
+    pub fn add_states(&mut self, x: u64, y: u64, length: u64, state: u8) -> Result<()> {
+        if state == 0 {
+            return Ok(());
+        } else if !self.is_packed {
+            return self.add_run(x, y, length);
+        }
+        let (bits, per_word) = (packing::BITS as u64, packing::SIDE as u64);
+        if length > per_word && length / per_word > self.max_columns() as u64 {
+            return Err(Cause::OutOfMemory.into());
+        }
+        let [low, high] = [state % 16, state / 16].map(|half| u32::from(half) * packing::LOWEST);
+        for done in (0..length).step_by(packing::SIDE) {
+            let mask = u32::MAX >> (bits * per_word.saturating_sub(length - done));
+            for (row, word) in (bits * y..).zip(packing::rows_of(low & mask, high & mask)) {
+                self.add_cells(bits * (x + done), row, word)?;
+            }
+        }
+        Ok(())
     }
 
     /// Brings `length` cells to life, from (`x`, `y`) rightwards.
@@ -198,7 +227,9 @@ impl<'e, 'a> Builder<'e, 'a> {
                 && height + 1 == self.waiting.len()
             {
                 let level = LEAF_LEVEL + height as u32;
-                return self.editor.shift(Tree { root, level }, &Tree::corner(level).to(&self.origin));
+                let tree =
+                    self.editor.shift(Tree::plain(root, level), &Tree::corner(level).to(&self.origin))?;
+                return Ok(if self.is_packed { tree.as_packed() } else { tree });
             }
             let parents = self.parents(&[band])?;
             height += 1;

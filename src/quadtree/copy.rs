@@ -12,6 +12,7 @@ pub struct DetachedTree {
     nodes: Vec<Node>,
     leaves: Vec<Leaf>,
     level: u32,
+    is_packed: bool,
 }
 
 enum Node {
@@ -72,7 +73,12 @@ impl Trees {
     fn try_to_detach(&mut self, root: &Root, task: &Task) -> Result<DetachedTree> {
         let (editor, tree) = self.open(root, task);
         let max_bytes = editor.stores.unclaimed_bytes() / 3 + editor.budget().table_bytes();
-        let empty = DetachedTree { nodes: Vec::new(), leaves: Vec::new(), level: tree.level };
+        let empty = DetachedTree {
+            nodes: Vec::new(),
+            leaves: Vec::new(),
+            level: tree.level,
+            is_packed: tree.is_packed,
+        };
         let mut walk = Detach { store: editor.store(), tree: empty, max_bytes };
         editor.memo().run(&mut walk, tree.root, tree.level, task)?;
         Ok(walk.tree)
@@ -89,6 +95,6 @@ impl Editor<'_> {
                 Node::Branch(children) => self.join(children.map(|number| ids[number as usize]))?,
             });
         }
-        Ok(Tree { root: ids[ids.len() - 1], level: tree.level })
+        Ok(Tree { root: ids[ids.len() - 1], level: tree.level, is_packed: tree.is_packed })
     }
 }

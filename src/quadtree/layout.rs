@@ -25,8 +25,9 @@ impl Tree {
 
     /// The cells that the root covers.
     pub fn area(self) -> Rect {
-        let side = BigUint::from(1u8) << self.level;
-        Rect::new(Self::corner(self.level), side.clone(), side)
+        let level = self.level - if self.is_packed { super::EXTRA_LEVELS } else { 0 };
+        let side = BigUint::from(1u8) << level;
+        Rect::new(Self::corner(level), side.clone(), side)
     }
 
     /// The lowest level at which a root covers `area`.

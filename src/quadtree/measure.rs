@@ -102,19 +102,9 @@ impl Walk for Margin<'_> {
 }
 
 impl Editor<'_> {
+    /// Of a packed tree, this counts bits.
     pub fn population(&mut self, tree: Tree) -> Result<BigUint> {
-        let (stores, task) = (&*self.stores, self.task);
-        let mut copies = vec![(tree.root, BigUint::from(1u8))];
-        for _ in MAX_MEASURED_LEVEL..tree.level {
-            let mut below: AHashMap<Id, BigUint> = AHashMap::new();
-            for (id, times) in copies {
-                for child in stores.children(id).into_iter().filter(|child| !child.is_empty()) {
-                    *below.entry(child).or_default() += &times;
-                }
-            }
-            copies = below.into_iter().collect();
-        }
-        let level = tree.level.min(MAX_MEASURED_LEVEL);
+        let (stores, task, (level, copies)) = (&*self.stores, self.task, self.measurable_nodes(tree));
         self.measurements.populations.with(stores, |memo| {
             copies
                 .into_iter()
@@ -123,7 +113,22 @@ impl Editor<'_> {
         })
     }
 
-    pub fn is_alive(&self, tree: Tree, place: &Point) -> bool {
+    /// A level that is low enough for a walk to count, and its distinct nodes, each with its copies.
+    pub(super) fn measurable_nodes(&self, tree: Tree) -> (u32, Vec<(Id, BigUint)>) {
+        let mut copies = vec![(tree.root, BigUint::from(1u8))];
+        for _ in MAX_MEASURED_LEVEL..tree.level {
+            let mut below: AHashMap<Id, BigUint> = AHashMap::new();
+            for (id, times) in copies {
+                for child in self.store().children(id).into_iter().filter(|child| !child.is_empty()) {
+                    *below.entry(child).or_default() += &times;
+                }
+            }
+            copies = below.into_iter().collect();
+        }
+        (tree.level.min(MAX_MEASURED_LEVEL), copies)
+    }
+
+    pub(super) fn is_alive(&self, tree: Tree, place: &Point) -> bool {
         let cover = self.cover(tree, place, LEAF_LEVEL);
         self.store().leaf(cover.quad[0]).0[within_leaf(&cover.y)] >> within_leaf(&cover.x) & 1 == 1
     }
@@ -132,6 +137,8 @@ impl Editor<'_> {
     pub fn bounds(&mut self, tree: Tree) -> Result<Option<Rect>> {
         if tree.root.is_empty() {
             return Ok(None);
+        } else if tree.is_packed {
+            return Ok(self.bounds(tree.as_bits())?.as_ref().map(super::packed::cells_of));
         }
         let (start, side) = (Tree::corner(tree.level), BigInt::from(1) << tree.level);
         let mut margin = |side: u8| self.margin(tree, side).map(BigInt::from);

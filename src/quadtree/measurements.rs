@@ -5,6 +5,7 @@
 
 use std::hash::Hash;
 
+use super::packed::States;
 use super::walk::Memo;
 use crate::store::{Id, Stores};
 
@@ -18,6 +19,8 @@ const FEW_VISITS: usize = 1 << 14;
 #[derive(Default)]
 pub struct Measurements {
     pub populations: KeptMemo<Id, u128>,
+    /// Of packed nodes.
+    pub counts: KeptMemo<(Id, States), u128>,
     /// By node and side.
     pub margins: KeptMemo<(Id, u8), u64>,
 }

@@ -130,7 +130,12 @@ impl Walk for Density<'_> {
 }
 
 impl Editor<'_> {
+    /// Of a packed tree it gives the share of set bits, which is from a half to all of that of its cells.
     pub fn raster(&self, tree: Tree, view: &Viewport) -> Result<Raster> {
+        if tree.is_packed {
+            let (corner, zoom) = (super::packed::bit_of(&view.corner), &view.zoom << super::EXTRA_LEVELS);
+            return self.raster(tree.as_bits(), &Viewport { corner, zoom, ..*view });
+        }
         let mut raster =
             Raster { width: view.width, height: view.height, densities: vec![0.0; view.width * view.height] };
         // A unit is a cell, or under huge dots a node of this level.

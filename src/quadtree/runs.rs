@@ -16,6 +16,7 @@ pub struct Run {
     pub x: u64,
     pub y: u64,
     pub length: u64,
+    pub state: u8,
 }
 
 /// A band's node has two children of 16 bytes, the bands above hold as many, and walks get an eighth.
@@ -33,10 +34,23 @@ impl Editor<'_> {
         bounds: &Rect,
         mut visit: impl FnMut(Run) -> Result<()>,
     ) -> Result<()> {
-        let (level, quad, inset) = self.nodes_around(tree, bounds);
-        let visit: &mut Visit<'_> = &mut |leaves, top| {
+        if tree.is_packed {
+            return self.for_each_packed_run(tree, bounds, visit);
+        }
+        self.for_each_band(tree, bounds, |leaves, top, inset| {
             (0..Leaf::SIDE).try_for_each(|row| self.row(leaves, top, row, inset, &mut visit))
-        };
+        })
+    }
+
+    /// Like a [`Visit`], `visit` takes each band of leaves. It also takes the place of the corner of `bounds`.
+    pub(super) fn for_each_band(
+        &self,
+        tree: Tree,
+        bounds: &Rect,
+        mut visit: impl FnMut(&[(u64, Id)], u64, (u64, u64)) -> Result<()>,
+    ) -> Result<()> {
+        let (level, quad, inset) = self.nodes_around(tree, bounds);
+        let visit: &mut Visit<'_> = &mut |leaves, top| visit(leaves, top, inset);
         self.band(&[(0, quad[0]), (1 << level, quad[1])], 0, level, visit)?;
         self.band(&[(0, quad[2]), (1 << level, quad[3])], 1 << level, level, visit)
     }
@@ -142,7 +156,12 @@ impl Editor<'_> {
                 let start = cells.trailing_zeros();
                 let length = u64::from((cells >> start).trailing_ones());
                 cells &= cells + (1 << start);
-                let run = Run { x: left + u64::from(start) - inset.0, y: top + row as u64 - inset.1, length };
+                let run = Run {
+                    x: left + u64::from(start) - inset.0,
+                    y: top + row as u64 - inset.1,
+                    length,
+                    state: 1,
+                };
                 match &mut open {
                     Some(open) if open.x + open.length == run.x => open.length += length,
                     _ => open.replace(run).map_or(Ok(()), &mut visit)?,

@@ -8,6 +8,7 @@ use super::walk::Walk;
 use crate::error::Result;
 use crate::geometry::{Orientation, Point, Rect};
 use crate::kernel::Leaf;
+use crate::kernel::packing::{self, BITS};
 use crate::store::{Id, LEAF_LEVEL, NOTHING, Quad, Tree};
 
 /// Four aligned nodes, and the place within the first of a point.
@@ -27,7 +28,7 @@ impl Editor<'_> {
                 around[3 - place] = *quarter;
                 *quarter = self.join(around)?;
             }
-            tree = Tree { root: self.join(quarters)?, level: tree.level + 1 };
+            tree = Tree { root: self.join(quarters)?, level: tree.level + 1, ..tree };
         }
         Ok(tree)
     }
@@ -44,7 +45,8 @@ impl Editor<'_> {
             }
             (quarters, level) = (centre, level - 1);
         }
-        Ok(Tree { root: self.join(quarters)?, level })
+        let root = self.join(quarters)?;
+        Ok(Tree { root, level, is_packed: tree.is_packed && !root.is_empty() })
     }
 
     /// The nodes of `level` that cover the square of that level whose top-left cell is `corner`.
@@ -77,9 +79,12 @@ impl Editor<'_> {
     }
 
     pub fn shift(&mut self, tree: Tree, by: &Point) -> Result<Tree> {
+        if tree.is_packed {
+            return Ok(self.shift(tree.as_bits(), &Point::new(&by.x * BITS, &by.y * BITS))?.as_packed());
+        }
         let Some(bounds) = self.bounds(tree)? else { return Ok(Tree::EMPTY) };
         let level = Tree::level_for(&bounds.shifted(by));
-        Ok(Tree { root: self.window(tree, &by.to(&Tree::corner(level)), level)?, level })
+        Ok(Tree::plain(self.window(tree, &by.to(&Tree::corner(level)), level)?, level))
     }
 
     /// Turns the cells along with `frame`, whose top-left corner then goes to `corner`.
@@ -91,9 +96,13 @@ impl Editor<'_> {
         corner: &Point,
     ) -> Result<Tree> {
         if orientation != Orientation::IDENTITY {
-            let task = self.task;
-            tree.root =
-                self.memo().run(&mut Turn { editor: self, orientation }, tree.root, tree.level, task)?;
+            let (task, is_packed) = (self.task, tree.is_packed);
+            tree.root = self.memo().run(
+                &mut Turn { editor: self, orientation, is_packed },
+                tree.root,
+                tree.level,
+                task,
+            )?;
         }
         let turned = orientation.apply_to_rect(frame, &tree.area());
         self.shift(tree, &turned.corner().to(corner))
@@ -105,11 +114,14 @@ impl Editor<'_> {
         for _ in LEAF_LEVEL..level {
             root = self.join([root; 4])?;
         }
-        self.crop(Tree { root, level }, area)
+        self.crop(Tree::plain(root, level), area)
     }
 
     /// The cells within `area`.
     pub fn crop(&mut self, tree: Tree, area: &Rect) -> Result<Tree> {
+        if tree.is_packed {
+            return Ok(self.crop(tree.as_bits(), &super::packed::bits_of(area))?.as_packed());
+        }
         let (corner, last) = (Tree::corner(tree.level), (BigInt::from(1) << tree.level) - 1);
         let (start, end) = (corner.to(&area.corner()), corner.to(&area.end()));
         let span = |start: BigInt, end: BigInt| {
@@ -122,7 +134,7 @@ impl Editor<'_> {
         let (task, whole) = (self.task, (tree.root, [[true; 2]; 2]));
         let root =
             self.memo().run(&mut Crop { editor: self, spans: [columns, rows] }, whole, tree.level, task)?;
-        self.trim(Tree { root, level: tree.level })
+        self.trim(Tree { root, ..tree })
     }
 }
 
@@ -167,6 +179,7 @@ impl Walk for Shift<'_, '_> {
 struct Turn<'e, 'a> {
     editor: &'e mut Editor<'a>,
     orientation: Orientation,
+    is_packed: bool,
 }
 
 impl Walk for Turn<'_, '_> {
@@ -178,7 +191,16 @@ impl Walk for Turn<'_, '_> {
     }
 
     fn leaf(&mut self, id: Id) -> Result<Id> {
-        self.editor.add_leaf(&self.editor.store().leaf(id).oriented(self.orientation))
+        let leaf = *self.editor.store().leaf(id);
+        if !self.is_packed {
+            return self.editor.add_leaf(&leaf.oriented(self.orientation));
+        }
+        let (states, back, side) = (leaf.states(), self.orientation.inverse(), packing::SIDE as u64);
+        let source = |x: usize, y: usize| {
+            let (x, y) = back.apply((x as u64, y as u64), (side, side));
+            states[y as usize][x as usize]
+        };
+        self.editor.add_leaf(&Leaf::packing(&std::array::from_fn(|y| std::array::from_fn(|x| source(x, y)))))
     }
 
     fn quarters(&self, id: Id, _: u32) -> Quad {

@@ -113,7 +113,12 @@ pub fn draw(scene: &Scene, look: &Look, dots: Dots, mode: TextMode) -> Vec<Strin
 }
 
 fn draw_glyph(line: &mut Line, dot: Dot, exact: bool, look: &Look) {
+    let number;
     let glyph = match dot {
+        Dot::State(state @ 2.., _) if !line.colour => {
+            number = if state < 100 { state.to_string() } else { "**".into() };
+            &number
+        }
         Dot::Dead if exact || look.dead.is_some() => look.dead(),
         Dot::Dead => " ",
         Dot::Live(shade) if !exact && look.live.is_none() => pick(look.theme.shades, shade),
@@ -126,7 +131,7 @@ fn draw_glyph(line: &mut Line, dot: Dot, exact: bool, look: &Look) {
         Dot::Selected => "::",
         Dot::Cursor(false) => "[]",
         Dot::Cursor(true) => "<>",
-        Dot::Live(_) | Dot::Born | Dot::Dimmed | Dot::Trail(_) | Dot::Preview => look.live(),
+        Dot::Live(_) | Dot::State(..) | Dot::Born | Dot::Dimmed | Dot::Trail(_) | Dot::Preview => look.live(),
     };
     let colours = match dot {
         Dot::Cursor(true) => [Some([0; 3]), dot.colour(look.theme)],
@@ -155,19 +160,28 @@ fn draw_half_blocks(line: &mut Line, dots: [Dot; 2], look: &Look) {
 }
 
 fn draw_eight(line: &mut Line, dots: Dots, dot: impl Fn(usize, usize) -> Dot, look: &Look) {
-    let (mut raised, mut strongest) = (0, 0.0f64);
+    let (mut raised, mut strongest, mut lowest_state) = (0, 0.0f64, None::<(u8, Rgb)>);
     for place in 0..8 {
-        if let Dot::Live(shade) = dot(place % 2, place / 2) {
-            raised |= 1 << place;
-            strongest = strongest.max(shade);
+        match dot(place % 2, place / 2) {
+            Dot::Live(shade) => strongest = strongest.max(shade),
+            Dot::State(state, colour) => {
+                lowest_state = lowest_state.into_iter().chain([(state, colour)]).min()
+            }
+            _ => continue,
         }
+        raised |= 1 << place;
     }
     let glyph = match dots {
         #[cfg(feature = "cli")]
         Dots::Octants => ratatui::symbols::pixel::OCTANTS[usize::from(raised)],
         _ => braille(raised),
     };
-    line.put(glyph, Some(look.theme.colours.shaded(strongest)), None);
+    let colours = &look.theme.colours;
+    line.put(
+        glyph,
+        Some(lowest_state.map_or(colours.shaded(strongest), |state| colours.visible(state.1))),
+        None,
+    );
 }
 
 /// `raised` has a bit for each of 2×4 dots, in reading order from the lowest. With none it is a space.

@@ -39,6 +39,10 @@ const SHADES: Ramp = Ramp { first: Ink::Cursor as u8 + 1, length: 28 };
 const TRAILS: Ramp = Ramp { first: SHADES.first + SHADES.length, length: 12 };
 const LETTERS: Ramp = Ramp { first: TRAILS.first + TRAILS.length, length: 12 };
 
+/// The rest of the palette is for the states of a rule. If there are more, neighbours share a colour.
+const FIRST_STATE: usize = (LETTERS.first + LETTERS.length) as usize;
+const STATE_COLOURS: usize = 256 - FIRST_STATE;
+
 impl Ramp {
     fn at(&self, part: f64) -> u8 {
         self.first + (part * f64::from(self.length - 1) + 0.5) as u8
@@ -163,7 +167,7 @@ impl ImageLayout {
         (spare(self.width, self.dots.0), spare(self.height - self.caption_height, self.dots.1))
     }
 
-    fn palette(&self) -> Vec<Rgb> {
+    fn palette(&self, states: impl Iterator<Item = Rgb>) -> Vec<Rgb> {
         let colours = &self.theme.colours;
         let selected = blend(colours.background, SELECTION, 0.25);
         let inks =
@@ -173,12 +177,18 @@ impl ImageLayout {
             .chain(SHADES.parts().map(|shade| colours.shaded(shade)))
             .chain(TRAILS.parts().map(|glow| colours.trail(glow)))
             .chain(LETTERS.parts().map(|part| colours.ink(0.8 * part)))
+            .chain(states.map(|colour| colours.visible(colour)))
             .collect()
     }
 
     /// `caption` is drawn only if the layout has room for one.
     pub fn paint(&self, scene: &Scene, caption: &str) -> Result<Bitmap> {
-        let mut bitmap = Bitmap::new(self.width, self.height, self.palette());
+        let sharing = scene.colours.len().div_ceil(STATE_COLOURS).max(1);
+        let mut bitmap = Bitmap::new(
+            self.width,
+            self.height,
+            self.palette(scene.colours.iter().copied().step_by(sharing)),
+        );
         let (origin, scale, border) = (self.origin(), self.scale, scene.border);
         let pixel = |x: usize, y: usize| {
             (origin.0 + (scene.inset.0 + x) * scale, origin.1 + (scene.inset.1 + y) * scale)
@@ -190,6 +200,7 @@ impl ImageLayout {
         for (x, y) in (0..scene.view.height).flat_map(|y| (0..scene.view.width).map(move |x| (x, y))) {
             let colour = match scene.dot_beneath_cursor(x, y) {
                 Dot::Dead => continue,
+                Dot::State(state, _) => (FIRST_STATE + usize::from(state - 1) / sharing) as u8,
                 Dot::Born => Ink::Born as u8,
                 Dot::Died => Ink::Died as u8,
                 Dot::Dimmed => Ink::Edge as u8,
@@ -261,13 +272,14 @@ impl ImageLayout {
         out: &mut dyn Write,
     ) -> Result<()> {
         let (width, height) = (self.width as u16, self.height as u16);
-        let mut encoder =
-            gif::Encoder::new(out, width, height, self.palette().as_flattened()).map_err(encoding_failed)?;
+        let mut first = next()?;
+        let palette = first.as_ref().map(|frame| frame.palette.as_flattened()).unwrap_or_default();
+        let mut encoder = gif::Encoder::new(out, width, height, palette).map_err(encoding_failed)?;
         encoder.set_repeat(gif::Repeat::Infinite).map_err(encoding_failed)?;
         // Delays are whole hundredths of a second, so each frame ends at the one nearest its due time.
         let hundredths_at = |frames: u64| (100 * frames + frame_rate / 2) / frame_rate;
         for number in 0.. {
-            let Some(bitmap) = next()? else { break };
+            let Some(bitmap) = (if number == 0 { first.take() } else { next()? }) else { break };
             let delay = (hundredths_at(number + 1) - hundredths_at(number)) as u16;
             let frame =
                 gif::Frame { width, height, delay, buffer: bitmap.pixels.into(), ..gif::Frame::default() };

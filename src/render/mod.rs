@@ -8,6 +8,7 @@ pub mod framing;
 mod image;
 mod past;
 mod scene;
+mod states;
 mod theme;
 
 pub use bitmap::{Bitmap, Protocol};

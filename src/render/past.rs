@@ -40,6 +40,7 @@ impl Past {
     /// The generations before `world` that its colours depend on.
     pub fn reach(colouring: Colouring, world: &World) -> BigUint {
         let wanted = match colouring {
+            _ if world.rule().states() > 2 => return BigUint::ZERO,
             Colouring::Density => return BigUint::ZERO,
             Colouring::Changes => 1,
             Colouring::Age => OLDEST.into(),
@@ -87,6 +88,11 @@ impl Past {
             self.shown.as_ref().filter(|last| last.0.is_clone_of(world) && last.1 == *view)
         {
             return Ok(scene.clone());
+        }
+        if world.rule().states() > 2 {
+            // The colours are taken: they tell states.
+            let scene = Scene::new(world, view, task)?;
+            return Ok(self.shown.insert((world.clone(), view.clone(), scene)).2.clone());
         }
         self.record(world, task)?;
         let mut scene = Scene::new(world, view, task)?;

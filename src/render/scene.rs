@@ -21,6 +21,8 @@ pub enum Dot {
     Dead,
     /// With its density beside that of the densest dot, from 0 to 1.
     Live(f64),
+    /// In a rule with more than two states: one of those above 0, and its colour.
+    State(u8, Rgb),
     Born,
     Died,
     /// Alive, but not among the cells that are highlighted.
@@ -40,6 +42,7 @@ impl Dot {
         match self {
             Self::Dead => None,
             Self::Live(shade) => Some(theme.colours.shaded(shade)),
+            Self::State(_, colour) => Some(theme.colours.visible(colour)),
             Self::Born => Some(BORN),
             Self::Died => Some(DIED),
             Self::Dimmed => Some(EDGE),
@@ -65,6 +68,8 @@ pub struct Border {
 /// What colours a scene's dots, other than their density.
 #[derive(Clone, Debug)]
 pub(super) enum Tint {
+    /// For each dot, the state that stands for it.
+    States(Arc<Vec<u8>>),
     /// The cells of an earlier world.
     Changes(Arc<Raster>),
     /// The cells to show as born, and as died.
@@ -98,6 +103,8 @@ pub struct Scene {
     pub overlay: Overlay,
     pub(super) raster: Arc<Raster>,
     pub(super) tint: Option<Tint>,
+    /// The rule's own, from state 1 up.
+    pub(super) colours: Arc<[Rgb]>,
     densest: f64,
 }
 
@@ -129,13 +136,16 @@ impl Scene {
         }
         let raster = world.raster(&view, task)?;
         let densest = raster.densities.iter().copied().fold(0.0, f64::max);
+        let colours: Arc<[Rgb]> = world.rule().family().colours().into();
+        let states = if colours.is_empty() { None } else { super::states::of_dots(world, &view, task)? };
         Ok(Self {
             view,
+            colours,
             inset,
             border,
             overlay: Overlay::default(),
             raster: raster.into(),
-            tint: None,
+            tint: states.map(|states| Tint::States(states.into())),
             densest,
         })
     }
@@ -210,6 +220,9 @@ impl Scene {
                     _ if is_lit => Dot::Dimmed,
                     _ => Dot::Dead,
                 }
+            }
+            (Some(Tint::States(states)), true) if let state @ 1.. = states[y * self.view.width + x] => {
+                Dot::State(state, self.colours[usize::from(state) - 1])
             }
             (Some(Tint::Changes(earlier)), true) if earlier.at(x, y) == 0.0 => Dot::Born,
             (Some(Tint::Changes(earlier)), false) if earlier.at(x, y) > 0.0 => Dot::Died,

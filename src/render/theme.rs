@@ -5,7 +5,7 @@ use unicode_width::UnicodeWidthStr;
 use crate::error::{Result, invalid};
 use crate::text::{printable, quoted, suggestion};
 
-pub type Rgb = [u8; 3];
+pub use crate::rule::Rgb;
 
 /// How dots are packed into characters.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -233,6 +233,14 @@ impl Colours {
     /// The colour of a dot whose `shade` is from 0 to 1.
     pub fn shaded(&self, shade: f64) -> Rgb {
         blend(self.faint, self.live, shade)
+    }
+
+    /// A rule's own colour for a state, unless that would be lost against the background.
+    pub fn visible(&self, colour: Rgb) -> Rgb {
+        const LEAST_CONTRAST: u8 = 48;
+        let is_lost =
+            colour.iter().zip(self.background).all(|(level, behind)| level.abs_diff(behind) < LEAST_CONTRAST);
+        if is_lost { self.ink(0.35) } else { colour }
     }
 
     /// The colour where a cell has been: long ago at 0, and just now at 1.

@@ -2,8 +2,12 @@
 
 mod bounded_grid;
 mod counts;
+mod family;
+mod file;
+mod generations;
 mod map;
 mod neighbourhood;
+mod parse;
 mod table;
 #[cfg(test)]
 mod tests;
@@ -13,49 +17,21 @@ use std::str::FromStr;
 use std::sync::{Arc, LazyLock, OnceLock};
 
 pub use bounded_grid::{BoundedGrid, MAX_SIDE, Topology};
-use counts::Problem;
+pub use family::{Family, Rgb, WALL};
+pub use file::{RuleFile, RuleFolders};
 pub use neighbourhood::{LatticeSymmetry, Neighbourhood};
+pub use parse::{Marks, NAMED_RULES, RuleString, built_in_names};
 pub use table::{CENTRE, MOORE, Table};
 
-use crate::error::{Cause, Error, Result, invalid};
+use crate::error::{Error, Result, invalid};
 use crate::geometry::Orientation;
-use crate::text::{quoted, strip_prefix_ignoring_case, suggestion};
+use crate::text::quoted;
 
-/// Rules that are known by name.
-pub const NAMED_RULES: [(&str, &str); 19] = [
-    ("Life", "B3/S23"),
-    ("HighLife", "B36/S23"),
-    ("DayAndNight", "B3678/S34678"),
-    ("Seeds", "B2/S"),
-    ("LifeWithoutDeath", "B3/S012345678"),
-    ("Morley", "B368/S245"),
-    ("tlife", "B3/S2-i34q"),
-    ("LeapLife", "B2n3/S23-q"),
-    ("2x2", "B36/S125"),
-    ("Maze", "B3/S12345"),
-    ("Mazectric", "B3/S1234"),
-    ("Coral", "B3/S45678"),
-    ("Diamoeba", "B35678/S5678"),
-    ("Anneal", "B4678/S35678"),
-    ("Replicator", "B1357/S1357"),
-    ("DryLife", "B37/S23"),
-    ("EightLife", "B3/S238"),
-    ("PedestrianLife", "B38/S23"),
-    ("AntiLife", "B0123478/S01234678"),
-];
-
-const OTHER_NAMES: [(&str, &str); 5] = [
-    ("Conway", "Life"),
-    ("ConwaysLife", "Life"),
-    ("DayNight", "DayAndNight"),
-    ("Move", "Morley"),
-    ("Flakes", "LifeWithoutDeath"),
-];
-
-/// A two-state rule on the 3×3 neighbourhood, under which empty space stays empty.
+/// A rule on the 3×3 neighbourhood, with up to 256 states.
 #[derive(Clone, Debug)]
 pub struct Rule {
     table: Table,
+    family: Family,
     neighbourhood: Neighbourhood,
     spelling: Arc<str>,
     symmetries: Arc<OnceLock<Symmetries>>,
@@ -69,7 +45,7 @@ struct Symmetries {
 
 impl PartialEq for Rule {
     fn eq(&self, other: &Self) -> bool {
-        self.spelling == other.spelling
+        self.spelling == other.spelling && self.family == other.family
     }
 }
 
@@ -79,10 +55,17 @@ static LIFE: LazyLock<Rule> = LazyLock::new(|| {
     let table = Table::from_fn(|cells| {
         matches!(((cells & MOORE).count_ones(), cells & CENTRE), (3, _) | (2, CENTRE))
     });
-    Rule { table, neighbourhood: Neighbourhood::Moore, spelling: "B3/S23".into(), symmetries: Arc::default() }
+    Rule {
+        table,
+        family: Family::TwoState,
+        neighbourhood: Neighbourhood::Moore,
+        spelling: "B3/S23".into(),
+        symmetries: Arc::default(),
+    }
 });
 
 /// Reads any notation or name that files use, without a grid's suffix.
+/// [`Context::rule`](crate::Context::rule) also finds rule files.
 ///
 /// ```
 /// let rule: lifeleap::Rule = "23/36".parse()?;
@@ -93,16 +76,99 @@ impl FromStr for Rule {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
-        match RuleString::parse(text)? {
-            RuleString { has_suffix: true, .. } => {
-                Err(invalid!("{} names a grid too; parse the part after `:` as one", quoted(text)))
-            }
-            RuleString { rule, .. } => Ok(rule),
-        }
+        Self::find(text, &RuleFolders::default())
     }
 }
 
 impl Rule {
+    pub(crate) fn find(text: &str, folders: &RuleFolders) -> Result<Self> {
+        match RuleString::find(text, folders)? {
+            RuleString { has_suffix: true, .. } => {
+                Err(invalid!("{} names a grid too; parse the part after `:` as one", quoted(text)))
+            }
+            whole => whole.rule_with_marks(),
+        }
+    }
+
+    /// Reads the text of one of Golly's `.rule` files, with a `@TABLE` or a `@TREE`.
+    pub fn from_rule_file(text: &str) -> Result<Self> {
+        RuleFile::parse(text.trim_start_matches('\u{feff}')).map(Self::of_file)
+    }
+
+    fn of_file(file: RuleFile) -> Self {
+        let (neighbourhood, spelling) = (file.neighbourhood(), file.name.as_str().into());
+        let family = Family::File(Arc::new(file));
+        Self { table: Table::default(), family, neighbourhood, spelling, symmetries: Arc::default() }
+    }
+
+    /// The text of the rule file that it came from, if it did.
+    pub fn rule_file(&self) -> Option<&str> {
+        if let Family::File(file) = &self.family { Some(&file.text) } else { None }
+    }
+
+    /// The same rule with LifeHistory's marks and walls. Fails unless it is an ordinary two-state rule.
+    pub fn with_history(&self) -> Result<Self> {
+        match self.family {
+            Family::History => Ok(self.clone()),
+            Family::TwoState => {
+                let base = if *self == *LIFE { "Life" } else { &self.spelling };
+                Ok(Self {
+                    family: Family::History,
+                    spelling: format!("{base}History").into(),
+                    ..self.clone()
+                })
+            }
+            _ => Err(invalid!("history goes with an ordinary two-state rule, and {self} is not one")),
+        }
+    }
+
+    /// The rule that the live cells of a History rule follow, away from walls. Any other rule is itself.
+    pub(crate) fn without_history(&self) -> Self {
+        match self.spelling.strip_suffix("History").filter(|_| self.has_history()) {
+            Some("Life") => Self::life(),
+            Some(base) => Self { family: Family::TwoState, spelling: base.into(), ..self.clone() },
+            None => self.clone(),
+        }
+    }
+
+    /// The rule for a step that starts at an odd generation.
+    pub(crate) fn for_odd_generations(&self) -> Self {
+        Self { table: if self.is_flashing() { self.table.dual() } else { self.table }, ..self.clone() }
+    }
+
+    /// The number of states that a cell can have, 0 included.
+    pub fn states(&self) -> u16 {
+        self.family.states()
+    }
+
+    pub(crate) fn family(&self) -> &Family {
+        &self.family
+    }
+
+    /// Whether its table says all there is to it.
+    pub(crate) fn is_two_state(&self) -> bool {
+        self.family == Family::TwoState
+    }
+
+    pub(crate) fn is_flashing(&self) -> bool {
+        self.family == Family::Flashing
+    }
+
+    pub(crate) fn has_history(&self) -> bool {
+        self.family == Family::History
+    }
+
+    /// Whether it steps packed trees.
+    pub(crate) fn needs_states(&self) -> bool {
+        !self.is_two_state() && !self.is_flashing()
+    }
+
+    /// Whether the two give the same results, however they are spelled.
+    pub(crate) fn behaves_as(&self, other: &Rule) -> bool {
+        (self.table, &self.family) == (other.table, &other.family)
+            && (!self.has_history() || self.neighbourhood == other.neighbourhood)
+    }
+
     /// Conway's: B3/S23.
     pub fn life() -> Self {
         LIFE.clone()
@@ -115,7 +181,7 @@ impl Rule {
 
     /// Whether the rule, however it is spelled, behaves as Conway's.
     pub fn is_life(&self) -> bool {
-        self.table == LIFE.table
+        self.behaves_as(&LIFE)
     }
 
     pub(crate) fn neighbourhood(&self) -> Neighbourhood {
@@ -141,7 +207,10 @@ impl Rule {
     fn find_symmetries(&self) -> &Symmetries {
         let Self { table, neighbourhood, .. } = self;
         let keeps_table = |&orientation: &Orientation| {
-            (0..512).all(|cells| table.contains(cells) == table.contains(table::oriented(cells, orientation)))
+            // A rule file is not searched for its symmetries.
+            (self.rule_file().is_none() || orientation == Orientation::IDENTITY)
+                && (0..512)
+                    .all(|cells| table.contains(cells) == table.contains(table::oriented(cells, orientation)))
         };
         self.symmetries.get_or_init(|| Symmetries {
             of_lattice: neighbourhood
@@ -156,135 +225,10 @@ impl Rule {
     pub fn common_name(&self) -> Option<&'static str> {
         NAMED_RULES.iter().find(|(_, spelling)| **spelling == *self.spelling).map(|&(name, _)| name)
     }
-
-    fn parse(text: &str) -> Result<Self> {
-        let wrong = |why: String| invalid!("{} is not a rule: {why}", quoted(text));
-        let (table, neighbourhood, spelling) = match strip_prefix_ignoring_case(text, "MAP") {
-            Some(code) => map::parse(code).map_err(wrong)?,
-            None => match counts::parse(&without_spaces(spelling_of(text).unwrap_or(text))) {
-                Ok(parsed) => parsed,
-                Err(problem) => {
-                    return Err(match (unsupported_family(text), problem) {
-                        (Some(family), _) => unsupported(text, family),
-                        (None, Problem::Wrong(why)) => wrong(why),
-                        (None, Problem::Unrecognised) => unknown(text),
-                    });
-                }
-            },
-        };
-        let table = match (table.contains(0), table.contains(511)) {
-            (false, _) => table,
-            // The background comes alive and stays so. The cells are then its holes.
-            (true, true) => Table::from_fn(|cells| !table.contains(511 - cells)),
-            (true, false) => {
-                return Err(unsupported(text, "a B0 rule without S8, whose whole background flashes"));
-            }
-        };
-        Ok(Self { table, neighbourhood, spelling: spelling.into(), symmetries: Arc::default() })
-    }
 }
 
 impl fmt::Display for Rule {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.spelling)
-    }
-}
-
-fn spelling_of(name: &str) -> Option<&'static str> {
-    let bare = |name: &str| name.replace('&', "and").replace([' ', '-', '_', '\''], "").to_lowercase();
-    let find = |names: &[(&str, &'static str)], name: &str| {
-        names.iter().find(|(known, _)| bare(known) == bare(name)).map(|entry| entry.1)
-    };
-    find(&NAMED_RULES, find(&OTHER_NAMES, name).unwrap_or(name))
-}
-
-/// Spaces mean nothing in a rule string, except that one between two digits must not join them.
-fn without_spaces(text: &str) -> String {
-    text.split_whitespace().fold(String::new(), |joined, word| {
-        let is_digit = |c: char| c.is_ascii_digit();
-        let gap = if joined.ends_with(is_digit) && word.starts_with(is_digit) { " " } else { "" };
-        joined + gap + word
-    })
-}
-
-fn unsupported_family(text: &str) -> Option<&'static str> {
-    let text = text.to_ascii_lowercase();
-    let numbered = |letter: char| {
-        text.strip_prefix(letter).filter(|rest| rest.starts_with(|c: char| c.is_ascii_digit()))
-    };
-    let tables = ["wireworld", "jvn29", "nobili32", "hutton32", "codd", "langton", "turmite"];
-    Some(match () {
-        () if numbered('r').is_some_and(|rest| rest.contains(',')) || text.split(',').count() == 5 => {
-            "a Larger than Life rule"
-        }
-        () if text.matches('/').count() == 2 || numbered('g').is_some() => {
-            "a Generations rule, with more than two states"
-        }
-        () if numbered('w').is_some_and(|rest| rest.parse::<u32>().is_ok()) => "a one-dimensional rule",
-        () if text.ends_with("investigator") => "an Investigator rule, with more than two states",
-        () if tables.iter().any(|name| text.starts_with(name)) => "a rule table",
-        () => return None,
-    })
-}
-
-fn unsupported(text: &str, family: &'static str) -> Error {
-    Cause::UnsupportedRule { text: text.into(), family }.into()
-}
-
-fn unknown(text: &str) -> Error {
-    let hint = suggestion(
-        text,
-        NAMED_RULES.map(|(name, _)| name),
-        "spell one like B3/S23; rule tables are not supported",
-    );
-    Cause::UnknownRule { text: text.into(), hint }.into()
-}
-
-/// The states that a file may use, all but two of which only mark cells.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum States {
-    Two,
-    History,
-    Super,
-}
-
-/// A whole rule string, such as `B3/S23:T30,20` or `LifeHistory`.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct RuleString {
-    pub rule: Rule,
-    pub states: States,
-    /// Whether there was a suffix, even one such as `:T0,0` that leaves the world unbounded.
-    pub has_suffix: bool,
-    pub grid: Option<BoundedGrid>,
-}
-
-impl RuleString {
-    pub fn life() -> Self {
-        Self { rule: Rule::life(), states: States::Two, has_suffix: false, grid: None }
-    }
-
-    pub fn parse(text: &str) -> Result<Self> {
-        const MAX_LENGTH: usize = 1000;
-        if text.len() > MAX_LENGTH {
-            return Err(unknown(text));
-        }
-        let (body, suffix) = text
-            .trim()
-            .split_once(':')
-            .map_or((text.trim(), None), |(body, suffix)| (body.trim_end(), Some(suffix)));
-        let marked = [("history", States::History), ("super", States::Super)].into_iter().find_map(
-            |(ending, states)| {
-                let (rule, rest) = body.split_at_checked(body.len().checked_sub(ending.len())?)?;
-                let rule = Some(rule.trim_end()).filter(|rule| !rule.is_empty()).unwrap_or("Life");
-                rest.eq_ignore_ascii_case(ending).then(|| Rule::parse(rule).ok().zip(Some(states)))?
-            },
-        );
-        let (rule, states) = marked.map_or_else(|| Rule::parse(body).map(|rule| (rule, States::Two)), Ok)?;
-        Ok(Self {
-            rule,
-            states,
-            has_suffix: suffix.is_some(),
-            grid: suffix.map(|suffix| BoundedGrid::parse(&without_spaces(suffix))).transpose()?.flatten(),
-        })
     }
 }

@@ -30,6 +30,11 @@ impl Table {
         self.0.iter().all(|&word| word == 0)
     }
 
+    /// The rule that the dead cells follow.
+    pub fn dual(&self) -> Self {
+        Self::from_fn(|cells| !self.contains(511 - cells))
+    }
+
     pub fn len(&self) -> u32 {
         self.0.iter().map(|word| word.count_ones()).sum()
     }

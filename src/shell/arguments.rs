@@ -12,7 +12,6 @@ use crate::error::Result;
 use crate::format::Format;
 use crate::geometry::{Orientation, Point, Rect, Size};
 use crate::number::{parse_count, parse_integer};
-use crate::rule::RuleString;
 use crate::world::{Density, PlaceMode};
 
 #[derive(Debug, Args)]
@@ -21,14 +20,18 @@ pub struct Load {
     #[arg(value_name = "PATTERN", required = true)]
     pub words: Vec<String>,
     /// Run it under this rule, not its own
-    #[arg(long, value_parser = RuleString::parse)]
-    pub rule: Option<RuleString>,
+    #[arg(long, value_name = "RULE")]
+    pub rule: Option<String>,
+    /// Keep LifeHistory's marks, and go on making them
+    #[arg(long)]
+    pub history: bool,
     /// Keep the present size and edges, not the file's
     #[arg(long)]
     pub keep_world: bool,
 }
 
 #[derive(Debug, Default, Args)]
+#[group(skip)]
 pub struct Random {
     /// The soup's size [default: 16x16, or all of a bounded world]
     #[arg(value_parser = Size::parse)]
@@ -377,12 +380,6 @@ pub struct Export {
     /// Replace the file if it exists
     #[arg(long)]
     pub force: bool,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
-pub enum Switch {
-    On,
-    Off,
 }
 
 #[derive(Clone, Copy, Debug, ValueEnum)]

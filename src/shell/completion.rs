@@ -9,7 +9,7 @@ use super::parser::{Parser, choices, flags};
 use super::words;
 use crate::catalog::CLASSICS;
 use crate::render::THEMES;
-use crate::rule::NAMED_RULES;
+use crate::rule::{NAMED_RULES, built_in_names};
 use crate::text::{printable, strip_prefix_ignoring_case};
 use crate::world::{Algorithm, Simd};
 
@@ -69,7 +69,7 @@ impl Completions {
                 CLASSICS.iter().map(|classic| classic.name.to_owned()).chain(marks).collect()
             }
             ("WORD", _) => owned(&mut CLASSICS.iter().filter_map(|classic| classic.kind.split(' ').next())),
-            ("RULE", _) => owned(&mut NAMED_RULES.iter().map(|rule| rule.0)),
+            ("RULE", _) => owned(&mut NAMED_RULES.iter().map(|rule| rule.0).chain(built_in_names())),
             ("THEME", _) | (_, "theme") => owned(&mut THEMES.iter().map(|theme| theme.name)),
             ("SETTING", _) => owned(&mut SETTINGS.iter().map(|setting| setting.0)),
             ("COMMAND", _) => [commands(), vec!["life".into()]].concat(),
@@ -84,7 +84,10 @@ impl Completions {
             _ => choices(argument),
         };
         let is_pattern = matches!(kind, "PATTERN" | "OLD" | "NEW");
-        (names, kind == "FILE" || setting == "patterns" || (is_pattern && !typed.is_empty()))
+        (
+            names,
+            kind == "FILE" || matches!(setting, "patterns" | "rules") || (is_pattern && !typed.is_empty()),
+        )
     }
 
     /// Where the last word of `line` starts, and what could take its place.
@@ -144,7 +147,7 @@ mod tests {
             ("load acorn --rule highl", "load acorn --rule HighLife "),
             ("show -5 5 --z", "show -5 5 --zoom "),
             ("set theme bra", "set theme braille "),
-            ("random 8 --seed 1 --symmetry d8", "random 8 --seed 1 --symmetry D8 "),
+            ("random 8 --seed 1 --symmetry d8_4", "random 8 --seed 1 --symmetry D8_4 "),
             ("load patterns/aco", "load patterns/acorn.rle "),
             ("save \"patterns/aco", "save patterns/acorn.rle "),
         ] {

@@ -129,6 +129,10 @@ fn rules() {
         "LifeHistory:S9",
         "MAPARYXfhZofugWaH7oaIDogA",
         "B0123478/S01234678:P0,4",
+        "345/2/4H",
+        "g3b2s",
+        "B01/S2",
+        "WireWorld:T9,9",
     ];
     fuzz(corpus(&seeds), |input| {
         let Ok(parsed) = RuleString::parse(&String::from_utf8_lossy(input)) else { return false };
@@ -139,6 +143,22 @@ fn rules() {
         ))
         .unwrap();
         assert_eq!((again.rule.table(), again.grid), (parsed.rule.table(), parsed.grid));
+        true
+    });
+}
+
+#[test]
+fn rule_files() {
+    let tree =
+        "@RULE T\n@TREE\nnum_states=2\nnum_neighbors=4\nnum_nodes=5\n1 0 1\n2 0 0\n3 1 1\n4 2 2\n5 3 3";
+    let table = "@RULE T\n@TABLE\nn_states:3\nneighborhood:hexagonal\nsymmetries:rotate3\nvar a={1,2}\n0,a,0,a,0,0,0,a";
+    let wireworld: crate::Rule = "WireWorld".parse().unwrap();
+    fuzz(corpus(&[tree, table, wireworld.rule_file().unwrap()]), |input| {
+        let Ok(rule) = crate::Rule::from_rule_file(&String::from_utf8_lossy(input)) else { return false };
+        let crate::rule::Family::File(file) = rule.family() else { panic!() };
+        for cells in input.chunks_exact(9).take(20) {
+            assert!(u16::from(file.next(std::array::from_fn(|place| cells[place] % 4))) < rule.states());
+        }
         true
     });
 }

@@ -6,7 +6,7 @@ use num_bigint::{BigInt, BigUint};
 use super::arguments::{
     Area, Axis, Checkpoint, DiffArguments, Export, FindArguments, IdentifyArguments, Limit, Load,
     MarkArguments, Place, PlaceArguments, Play, Plot, Random, ReplaceArguments, Save, SearchArguments,
-    ShowArguments, Switch, Track, Turn, UntilArguments, View, WatchArguments, Within,
+    ShowArguments, Track, Turn, UntilArguments, View, WatchArguments, Within,
 };
 use super::values::{self, Extent};
 use crate::number::{parse_count, parse_integer};
@@ -194,12 +194,15 @@ pub enum Command {
 
     /// Show or change the rule, and keep the cells
     #[command(
-        after_help = "Rules:\n  B36/S23, 23/36        born with 3 or 6 neighbours; survives with 2 or 3\n  HighLife, Seeds, ...  by name (`rule` lists them)\n  B2-a3/S23ik           isotropic, in Hensel's notation\n  B2/S34H, B2/S013V     hexagonal and von Neumann neighbourhoods\n  MAP...                any table, in base 64\n  B3/S23:T80,40         with a grid: P walls, T torus, K Klein bottle, C cross-surface, S sphere\n\nExamples:\n  rule HighLife\n  rule B3/S23:K60*,40"
+        after_help = "Rules:\n  B36/S23, 23/36        born with 3 or 6 neighbours; survives with 2 or 3\n  HighLife, Seeds, ...  by name (`rule` lists them)\n  B2-a3/S23ik           isotropic, in Hensel's notation\n  B2/S34H, B2/S013V     hexagonal and von Neumann neighbourhoods\n  MAP...                any table, in base 64\n  345/2/4, B2/S345/C4   Generations, here with 4 states\n  WireWorld, Codd, ...  a rule file of Golly's: built in, or found by `set rules`\n  B3/S23:T80,40         with a grid: P walls, T torus, K Klein bottle, C cross-surface, S sphere\n\nExamples:\n  rule HighLife\n  rule --history\n  rule B3/S23:K60*,40"
     )]
     Rule {
         /// The new rule
         #[arg(value_name = "RULE")]
         rule: Vec<String>,
+        /// Mark where cells have been, as LifeHistory does
+        #[arg(long)]
+        history: bool,
         /// Drop the cells that lie outside a new grid
         #[arg(long)]
         force: bool,
@@ -222,9 +225,9 @@ pub enum Command {
     Cell {
         #[command(flatten)]
         place: Place,
-        /// [default: the opposite of now]
-        #[arg(ignore_case = true)]
-        state: Option<Switch>,
+        /// on, off, or the number of a state [default: the opposite of now]
+        #[arg(value_parser = values::state)]
+        state: Option<u8>,
     },
     /// Add a pattern, with its top-left corner at X Y
     #[command(

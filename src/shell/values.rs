@@ -191,3 +191,9 @@ mod tests {
         }
     }
 }
+
+pub fn state(text: &str) -> Result<u8> {
+    let by_name = ["off", "on"].iter().position(|name| name.eq_ignore_ascii_case(text));
+    let state = by_name.map(|state| state as u8).or_else(|| text.parse().ok());
+    state.ok_or_else(|| invalid!("give on, off, or a state from 0 to 255"))
+}

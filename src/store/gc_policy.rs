@@ -16,7 +16,7 @@ use super::nodes::{Root, Slots, Store};
 use crate::budget::Budget;
 use crate::error::Result;
 use crate::kernel::Leaf;
-use crate::rule::Table;
+use crate::rule::Rule;
 use crate::task::Task;
 
 /// A new store fits in a core's own cache.
@@ -35,7 +35,7 @@ const MAX_STORES: usize = 64;
 struct Entry {
     store: Store,
     /// The rule that its results are for, once it has any.
-    rule: Option<Table>,
+    rule: Option<Rule>,
     last_used: u64,
 }
 
@@ -104,8 +104,12 @@ impl Stores {
 
     /// Activates the store whose results are for `rule`. If there is none, the active one is taken if it
     /// has no results yet, so that a pattern that was just loaded need not be copied.
-    pub fn activate_for(&mut self, rule: &Table) -> Result<()> {
-        let number = match self.entries.iter().position(|entry| entry.rule.as_ref() == Some(rule)) {
+    pub fn activate_for(&mut self, rule: &Rule) -> Result<()> {
+        let number = match self
+            .entries
+            .iter()
+            .position(|entry| entry.rule.as_ref().is_some_and(|own| own.behaves_as(rule)))
+        {
             Some(number) => number,
             None if self.entries[self.active].rule.is_none() => self.active,
             None if self.entries.len() < MAX_STORES => self.add_store()?,
@@ -119,14 +123,14 @@ impl Stores {
     }
 
     /// Makes the active store the one for `rule`. It forgets any results that are for another.
-    pub fn dedicate_to(&mut self, rule: &Table) {
+    pub fn dedicate_to(&mut self, rule: &Rule) {
         for (number, entry) in self.entries.iter_mut().enumerate() {
-            if entry.rule.is_some_and(|own| (own == *rule) != (number == self.active)) {
+            if entry.rule.as_ref().is_some_and(|own| own.behaves_as(rule) != (number == self.active)) {
                 entry.store.forget_results();
                 entry.rule = None;
             }
         }
-        self.entries[self.active].rule = Some(*rule);
+        self.entries[self.active].rule = Some(rule.clone());
     }
 
     /// Whether the active store is the one that holds `root`.

@@ -16,10 +16,17 @@ pub const LEAF_LEVEL: u32 = 5;
 pub struct Tree {
     pub root: Id,
     pub level: u32,
+    /// Whether each cell is a 4×4 block of bits that holds a state. Its level is still that of the bits.
+    pub is_packed: bool,
 }
 
 impl Tree {
-    pub const EMPTY: Tree = Tree { root: Id::EMPTY, level: LEAF_LEVEL + 1 };
+    pub const EMPTY: Tree = Tree::plain(Id::EMPTY, LEAF_LEVEL + 1);
+
+    /// With a bit for each cell.
+    pub const fn plain(root: Id, level: u32) -> Self {
+        Self { root, level, is_packed: false }
+    }
 }
 
 /// The north-west, north-east, south-west and south-east quarters of a square.

@@ -36,10 +36,15 @@ pub struct Store {
 pub struct Root {
     id: Arc<AtomicU32>,
     level: u32,
+    is_packed: bool,
     pub(super) store: usize,
 }
 
 impl Root {
+    pub fn is_packed(&self) -> bool {
+        self.is_packed
+    }
+
     pub fn shares_store_with(&self, other: &Root) -> bool {
         self.store == other.store
     }
@@ -142,13 +147,13 @@ impl Store {
         }
         let id = Arc::new(AtomicU32::new(tree.root.0));
         self.roots.push(Arc::downgrade(&id));
-        Root { id, level: tree.level, store: self.number }
+        Root { id, level: tree.level, is_packed: tree.is_packed, store: self.number }
     }
 
     /// The tree of a root that this store made.
     pub fn tree(&self, root: &Root) -> Tree {
         assert_eq!(root.store, self.number, "the root is of another store");
-        Tree { root: Id(root.id.load(Relaxed)), level: root.level }
+        Tree { root: Id(root.id.load(Relaxed)), level: root.level, is_packed: root.is_packed }
     }
 
     #[inline]

@@ -1,6 +1,7 @@
 //! What the tests of several modules share: small contexts, random cases, and worlds as sets of cells.
 
 pub mod naive;
+pub mod naive_states;
 pub mod strategies;
 
 use std::collections::BTreeSet;

@@ -1,7 +1,8 @@
 //! Setting a context up, and making new worlds in it.
 
 use std::fmt;
-use std::sync::{Arc, Mutex};
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use num_bigint::BigUint;
 
@@ -10,7 +11,7 @@ use crate::engine::{Engine, Options, Statistics};
 use crate::error::Result;
 use crate::geometry::{Point, Rect};
 use crate::quadtree::{Builder, Combination, Editor};
-use crate::rule::Rule;
+use crate::rule::{Rule, RuleFolders};
 use crate::store::{Root, Tree};
 use crate::task::Task;
 
@@ -20,7 +21,7 @@ const CROWDING_FRACTION: f64 = 0.3;
 impl Context {
     /// A context with no worlds yet. It takes memory and starts threads only as it needs them.
     pub fn new(options: Options) -> Result<Self> {
-        Ok(Self(Arc::new(Mutex::new(Engine::new(options)?))))
+        Ok(Self(Arc::new(Mutex::new(Engine::new(options)?)), Arc::default()))
     }
 
     /// The options in force.
@@ -31,6 +32,26 @@ impl Context {
     /// Fails, and changes nothing, if its worlds do not fit in the new memory limit.
     pub fn set_options(&self, options: Options) -> Result<()> {
         self.engine().set_options(options)
+    }
+
+    /// The folders that were chosen to look for rule files in.
+    pub fn rule_folders(&self) -> Vec<PathBuf> {
+        self.1.lock().unwrap_or_else(PoisonError::into_inner).clone()
+    }
+
+    /// They come after a pattern's own folder, and before the user's data folder and an installed Golly.
+    pub fn set_rule_folders(&self, folders: Vec<PathBuf>) {
+        *self.1.lock().unwrap_or_else(PoisonError::into_inner) = folders;
+    }
+
+    /// A rule in any notation, or by its name, which may be that of a rule file.
+    pub fn rule(&self, text: &str) -> Result<Rule> {
+        Rule::find(text, &self.folders_around(None))
+    }
+
+    /// All the places for the rule file of `pattern`.
+    pub(crate) fn folders_around(&self, pattern: Option<&Path>) -> RuleFolders {
+        RuleFolders::around(pattern, self.rule_folders())
     }
 
     /// What its engine has done so far.

@@ -50,11 +50,7 @@ impl World {
     /// # Ok::<(), lifeleap::Error>(())
     /// ```
     pub fn set_cell(&mut self, x: impl Into<BigInt>, y: impl Into<BigInt>, alive: bool) -> Result<()> {
-        let place = Point::new(x, y);
-        self.check_inside(&place)?;
-        let combination = if alive { Combination::Union } else { Combination::Difference };
-        *self = self.painted(&Rect::new(place, 1u8, 1u8), combination, &Task::new())?;
-        Ok(())
+        self.set_state(x, y, alive.into())
     }
 
     /// The cells within `area`.
@@ -84,7 +80,7 @@ impl World {
     /// # Ok::<(), lifeleap::Error>(())
     /// ```
     pub fn combined(&self, combination: Combination, other: &World, task: &Task) -> Result<World> {
-        let other = other.wrapped(self.grid(), task)?;
+        let other = other.under(self.rule.clone(), task)?.wrapped(self.grid(), task)?;
         self.derive_with(&other, task, |editor, tree, other| editor.combine(tree, combination, other))
     }
 

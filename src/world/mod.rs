@@ -6,6 +6,7 @@ mod edit;
 mod sampling;
 mod soup;
 mod state;
+mod states;
 mod step;
 mod template;
 #[cfg(test)]
@@ -23,4 +24,4 @@ pub use tracker::Tracker;
 // What the front ends need of the layers below.
 pub use crate::engine::{Algorithm, MAX_THREADS, Options, Statistics};
 pub use crate::kernel::Simd;
-pub use crate::quadtree::{Combination, MAX_LEVEL, Raster, Viewport};
+pub use crate::quadtree::{Combination, MAX_LEVEL, Raster, States, Viewport};

@@ -1,6 +1,7 @@
 //! What a world is: cells, a rule, a grid and a generation, in a context.
 
 use std::fmt;
+use std::path::PathBuf;
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock};
 
 use num_bigint::{BigInt, BigUint};
@@ -33,7 +34,7 @@ const BYTES_PER_LISTED_CELL: usize = 2 * (size_of::<BigInt>() + 32);
 /// # Ok::<(), lifeleap::Error>(())
 /// ```
 #[derive(Clone)]
-pub struct Context(pub(super) Arc<Mutex<Engine>>);
+pub struct Context(pub(super) Arc<Mutex<Engine>>, pub(super) Arc<Mutex<Vec<PathBuf>>>);
 
 impl Context {
     /// Nothing that holds this may run a caller's code, or call a method of a world.
@@ -74,25 +75,26 @@ impl World {
         &self.generation
     }
 
-    /// The number of live cells.
+    /// The number of live cells: those that are not in state 0, or in a History rule those in an odd state.
     pub fn population(&self) -> &BigUint {
-        self.cells.population.get_or_init(|| self.measure(|editor, tree| editor.population(tree)))
+        self.cells
+            .population
+            .get_or_init(|| self.measure(|editor, tree| editor.count(tree, self.live_states())))
     }
 
-    /// The smallest rectangle around the live cells, or `None` if there are none.
+    /// The smallest rectangle around the cells that are not in state 0, or `None` if there are none.
     pub fn bounds(&self) -> Option<&Rect> {
         self.cells.bounds.get_or_init(|| self.measure(|editor, tree| editor.bounds(tree))).as_ref()
     }
 
-    /// Whether no cell is alive.
+    /// Whether every cell is in state 0.
     pub fn is_empty(&self) -> bool {
         self.measure(|_, tree| Ok(tree.root.is_empty()))
     }
 
     /// Whether the cell in column `x` and row `y` is alive. y grows downwards.
     pub fn is_alive(&self, x: impl Into<BigInt>, y: impl Into<BigInt>) -> bool {
-        let place = Point::new(x, y);
-        self.measure(|editor, tree| Ok(editor.is_alive(tree, &place)))
+        self.live_states().contains(self.state(x, y))
     }
 
     /// Every live cell, row by row. Fails if the list would take over half the memory limit.
@@ -106,7 +108,7 @@ impl World {
             ))
             .into());
         }
-        let mut cells = self.inspect(task, |editor, tree| editor.cells(tree))?;
+        let mut cells = self.live(task)?.inspect(task, |editor, tree| editor.cells(tree))?;
         cells.sort_unstable_by(|a, b| (&a.y, &a.x).cmp(&(&b.y, &b.x)));
         Ok(cells)
     }
@@ -133,18 +135,28 @@ impl World {
 
     /// Whether the two have the same cells in the same places, whatever their rules and generations.
     pub fn has_cells_of(&self, other: &World, task: &Task) -> Result<bool> {
-        if !self.shares_store_with(other)
-            && (self.population(), self.bounds()) != (other.population(), other.bounds())
+        if !self.shares_store_with(other) && self.bounds() != other.bounds() {
+            return Ok(false);
+        } else if self.is_packed() != other.is_packed() {
+            return self
+                .packed(task)?
+                .inspect_with(&other.packed(task)?, task, |_, tree, other| Ok(tree == other));
+        } else if !self.shares_store_with(other)
+            && !self.is_packed()
+            && self.population() != other.population()
         {
             return Ok(false);
         }
         self.inspect_with(other, task, |_, tree, other| Ok(tree == other))
     }
 
-    /// The same cells under another rule.
+    /// Like [`World::under`], for cells that are known to have only states of `rule`.
     #[must_use]
-    pub fn with_rule(self, rule: Rule) -> World {
-        World { rule, ..self }
+    pub(crate) fn with_rule(self, rule: Rule) -> World {
+        // Which states count as alive may change.
+        let is_recounted = self.is_packed() && rule.has_history() != self.rule.has_history();
+        let cells = if is_recounted { Cells::new(self.cells.root.clone()) } else { self.cells };
+        World { rule, cells, ..self }
     }
 
     /// The same cells on another grid. Fails if a live cell lies outside it.
@@ -166,7 +178,7 @@ impl World {
     /// With its population worked out as a part of `task`, which can stop that and pays for it.
     pub(crate) fn measured(self, task: &Task) -> Result<World> {
         if self.cells.population.get().is_none() {
-            let population = self.inspect(task, |editor, tree| editor.population(tree))?;
+            let population = self.inspect(task, |editor, tree| editor.count(tree, self.live_states()))?;
             self.cells.population.get_or_init(|| population);
         }
         Ok(self)
@@ -193,7 +205,7 @@ impl World {
         self.inspect(task, |editor, tree| editor.raster(tree, view))
     }
 
-    /// Lends the tree to a walk, which must not call any world of this context.
+    /// Lends the tree, which may be packed, to a walk. That must not call any world of this context.
     pub(crate) fn inspect<T>(
         &self,
         task: &Task,
@@ -204,7 +216,7 @@ impl World {
         walk(&mut editor, tree)
     }
 
-    fn measure<T>(&self, walk: impl FnOnce(&mut Editor<'_>, Tree) -> Result<T>) -> T {
+    pub(super) fn measure<T>(&self, walk: impl FnOnce(&mut Editor<'_>, Tree) -> Result<T>) -> T {
         self.inspect(&Task::new(), walk).expect("a walk that makes no node fails only if it is cancelled")
     }
 

@@ -1,5 +1,6 @@
 mod interruption;
 mod sharing;
+mod states;
 mod tracker;
 
 use std::collections::BTreeSet;

@@ -144,9 +144,12 @@ impl Tracker {
     pub fn births_and_deaths(&self, task: &Task) -> Result<(BigUint, BigUint)> {
         let births = match (&self.tiles, &self.earlier) {
             (Some((_, births)), _) if self.lead > 0 => BigUint::from(*births),
-            (_, Some(earlier)) => {
-                self.built.combined(Combination::Difference, earlier, task)?.population().clone()
-            }
+            (_, Some(earlier)) => self
+                .built
+                .live(task)?
+                .combined(Combination::Difference, &earlier.live(task)?, task)?
+                .population()
+                .clone(),
             (_, None) => BigUint::ZERO,
         };
         let deaths = &self.last_population + &births - &self.population;

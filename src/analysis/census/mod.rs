@@ -43,6 +43,7 @@ impl Census {
     /// Of any number of cells. Past a million or so, it costs the world's distinct neighbourhoods, and what
     /// hangs together for over 128 cells may count as active.
     pub fn of(world: &World, task: &Task) -> Result<Self> {
+        let world = &world.for_objects("take a census", task)?;
         match Self::tally(world, task) {
             Ok((tally, active_cells)) => Ok(Self { objects: tally.objects(world.rule()), active_cells }),
             Err(error) if matches!(error.reason(), Cause::TooManyCells(_)) => {

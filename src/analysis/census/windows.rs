@@ -92,7 +92,7 @@ fn list(editor: &Editor<'_>, quad: Quad, level: u32, view: Span) -> Result<Vec<C
 fn span_of(editor: &mut Editor<'_>, quad: Quad, level: u32) -> Result<Option<Span>> {
     let mut corners = Vec::new();
     for (quarter, root) in (0i64..).zip(quad) {
-        let Some(bounds): Option<Rect> = editor.bounds(Tree { root, level })? else { continue };
+        let Some(bounds): Option<Rect> = editor.bounds(Tree::plain(root, level))? else { continue };
         for (place, back) in [(bounds.corner(), 0), (bounds.end(), 1)] {
             let offset = Tree::corner(level).to(&place);
             let [x, y] = [offset.x, offset.y].map(|cells| i64::try_from(cells).unwrap_or(0) - back);

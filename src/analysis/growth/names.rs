@@ -48,7 +48,7 @@ pub fn name_by_cells(
     for classic in
         CLASSICS.iter().filter(|classic| ["gun", "puffer"].contains(&classic.kind) && period <= MAX_PERIOD)
     {
-        let world = classic.read(core.context(), None)?.cells;
+        let world = classic.read(core.context(), &Default::default())?.cells;
         let cells = cells::list(&world, MAX_CELLS, task)?.filter(|_| world.rule() == core.rule());
         for (cells, symmetry) in cells
             .iter()

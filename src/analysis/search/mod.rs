@@ -71,6 +71,7 @@ pub struct Search {
 impl Search {
     /// A search that lists the ten longest-lived.
     pub fn new(soup: Soup, count: u64, setting: World) -> Self {
+        let setting = setting.cleared().with_rule(setting.rule().without_history());
         Self { soup, count, top: 10, setting, limit: None }
     }
 
@@ -92,6 +93,9 @@ impl Search {
         keeper: Option<(Duration, Keeper<'_>)>,
         task: &Task,
     ) -> Result<Haul> {
+        if !self.setting.rule().is_two_state() {
+            return Err(self.setting.cannot("search soups"));
+        }
         if self.soup.seed.checked_add(self.count.saturating_sub(1)).is_none() {
             return Err(invalid!("the seeds would pass 2^64-1; give a lower first seed"));
         }

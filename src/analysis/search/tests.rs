@@ -122,7 +122,7 @@ fn a_ship_is_overtaken_by_a_faster_one() {
 fn ash_grows_into_the_path_of_a_departed_glider() {
     // The glider's path is clear until the acorn has spread, long after it was lifted.
     let crossing = |lane: i64| scene(&[("acorn", AS_IS, 0, 0), ("glider", AS_IS, 300 + lane, 300)]);
-    let lifespans = check_settled(&[-60, -50, 50, 60, 200].map(crossing));
+    let lifespans = check_settled(&[-40, -30, -10, 20, 200].map(crossing));
     assert!(lifespans[4] == 5206 && lifespans.iter().any(|&lifespan| lifespan != 5206), "{lifespans:?}");
     // And what a collision throws out may cross the path of a glider that left the other way.
     let thrown = |lane: i64| scene(&[("r-pentomino", AS_IS, 0, 0), ("glider", TURNED, lane - 300, -200)]);

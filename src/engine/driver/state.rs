@@ -11,7 +11,7 @@ use crate::engine::tiles::{BYTES_PER_COUNTED_TILE, CountingGrid, Tiles};
 use crate::error::Result;
 use crate::kernel::Kernel;
 use crate::quadtree::Trees;
-use crate::rule::{BoundedGrid, Rule, Table};
+use crate::rule::{BoundedGrid, Rule};
 use crate::store::Root;
 use crate::task::Task;
 
@@ -51,7 +51,7 @@ pub struct Engine {
     pub(super) threads: Threads,
     pub(super) clock: Clock,
     /// The latest last.
-    kernels: Vec<(Table, Arc<Kernel>)>,
+    kernels: Vec<(Rule, Arc<Kernel>)>,
     /// The time that each algorithm has had in the last step.
     pub(super) times: Vec<(Algorithm, Duration)>,
     pub(super) last_work: Work,
@@ -125,11 +125,11 @@ impl Engine {
     }
 
     pub(super) fn kernel_for(&mut self, rule: &Rule) -> Arc<Kernel> {
-        if let Some((_, kernel)) = self.kernels.iter().rfind(|(table, _)| table == rule.table()) {
+        if let Some((_, kernel)) = self.kernels.iter().rfind(|(own, _)| own.behaves_as(rule)) {
             return kernel.clone();
         }
         self.kernels.drain(..(self.kernels.len() + 1).saturating_sub(KEPT_KERNELS));
-        self.kernels.push_mut((*rule.table(), Arc::new(Kernel::new(rule, self.options.simd)))).1.clone()
+        self.kernels.push_mut((rule.clone(), Arc::new(Kernel::new(rule, self.options.simd)))).1.clone()
     }
 
     /// The cells of `root` on tiles that count each generation. `None` if they take more than `max_tiles`,
@@ -163,19 +163,19 @@ impl Engine {
     pub(super) fn in_store_for(&mut self, rule: &Rule, root: &Root, task: &Task) -> Result<Root> {
         let trees = &mut self.trees;
         trees.stores.activate(root);
-        trees.stores.activate_for(rule.table())?;
+        trees.stores.activate_for(rule)?;
         if trees.stores.holds(root) {
             return Ok(root.clone());
         }
         let copy = trees.detach(root, task).and_then(|tree| {
-            trees.stores.activate_for(rule.table())?;
+            trees.stores.activate_for(rule)?;
             trees.make(task, |editor| editor.attach(&tree))
         });
         match copy {
             // With no room for two copies, the store that has the cells changes its rule.
             Err(error) if error.is_out_of_memory() => {
                 trees.stores.activate(root);
-                trees.stores.dedicate_to(rule.table());
+                trees.stores.dedicate_to(rule);
                 Ok(root.clone())
             }
             outcome => outcome,

@@ -1,11 +1,12 @@
 //! A step as a series of strides, each by the algorithm that the selector chooses.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use num_bigint::BigUint;
 use num_traits::ToPrimitive;
 
-use super::cycle_skipping::CycleDetector;
+use super::cycle_skipping::{Cycle, CycleDetector};
 use super::probes;
 use super::selector::{AlgorithmSelector, Choice, Observation};
 use super::state::Engine;
@@ -55,7 +56,7 @@ struct Step<'a> {
     strides: &'a mut Strides,
     rule: &'a Rule,
     grid: Option<&'a BoundedGrid>,
-    kernel: &'a Kernel,
+    kernel: Arc<Kernel>,
     time_slice: Option<Duration>,
     task: &'a Task,
     streamlife: StreamLife,
@@ -63,7 +64,7 @@ struct Step<'a> {
 
 impl Engine {
     /// Takes `strides` to their end, or to the first stop after `time_slice` has passed. If that fails, they
-    /// are as far as they got.
+    /// are as far as they got. `rule` is for the generation at which they started.
     pub fn advance(
         &mut self,
         strides: &mut Strides,
@@ -78,11 +79,7 @@ impl Engine {
         if strides.is_done() {
             return Ok(());
         }
-        let root = self.in_store_for(rule, &strides.root, task)?;
-        if !root.shares_store_with(&std::mem::replace(&mut strides.root, root.clone())) {
-            strides.cycles = CycleDetector::default();
-        }
-        let kernel = &self.kernel_for(rule);
+        let kernel = self.prepare(strides, rule, task)?;
         let is_too_narrow = |grid: &&BoundedGrid| {
             grid.topology != Topology::Plane
                 && grid.shorter_side() < NARROWEST_HALO
@@ -107,6 +104,19 @@ impl Engine {
         step.release_side_table();
         outcome
     }
+
+    /// Puts the tree of `strides` into the store and the form that its next stride needs, and gives the kernel.
+    fn prepare(&mut self, strides: &mut Strides, rule: &Rule, task: &Task) -> Result<Arc<Kernel>> {
+        let rule = if rule.is_flashing() && strides.done.bit(0) { &rule.for_odd_generations() } else { rule };
+        let mut root = self.in_store_for(rule, &strides.root, task)?;
+        if rule.needs_states() && !root.is_packed() {
+            root = self.trees.derive(&root, task, |editor, tree| editor.pack(tree))?;
+        }
+        if !root.shares_store_with(&std::mem::replace(&mut strides.root, root.clone())) {
+            strides.cycles = CycleDetector::default();
+        }
+        Ok(self.kernel_for(rule))
+    }
 }
 
 impl Step<'_> {
@@ -119,8 +129,15 @@ impl Step<'_> {
         let mut wide = Strides::new(root, self.strides.total.clone());
         wide.done = self.strides.done.clone();
         let streamlife = StreamLife::default();
-        let outcome =
-            Step { engine: self.engine, strides: &mut wide, grid: Some(&torus), streamlife, ..*self }.run();
+        let outcome = Step {
+            engine: self.engine,
+            strides: &mut wide,
+            grid: Some(&torus),
+            kernel: self.kernel.clone(),
+            streamlife,
+            ..*self
+        }
+        .run();
         // What was reached is kept, also after a cancellation.
         self.strides.root = self
             .engine
@@ -138,6 +155,9 @@ impl Step<'_> {
             (FIRST_STRIDE_WORK / nodes.next_power_of_two()).clamp(FIRST_STRIDE_RANGE.0, FIRST_STRIDE_RANGE.1);
         while !self.strides.is_done() {
             self.task.check()?;
+            if self.rule.is_flashing() {
+                self.kernel = self.engine.prepare(self.strides, self.rule, self.task)?;
+            }
             let (mut editor, tree) = self.engine.trees.open(&self.strides.root, self.task);
             let Some(bounds) = editor.bounds(tree)? else {
                 self.strides.done = self.strides.total.clone();
@@ -244,7 +264,7 @@ impl Step<'_> {
         };
         let mut resources = Resources {
             trees,
-            kernel: self.kernel,
+            kernel: &self.kernel,
             threads,
             thresholds: options.thresholds,
             clock,
@@ -333,7 +353,7 @@ impl Step<'_> {
                 self.strides.left().to_f64().unwrap_or(f64::MAX),
                 |weight| {
                     may_stream
-                        && weight * probes::opposing_streams(stores, self.kernel, youngest)
+                        && weight * probes::opposing_streams(stores, &self.kernel, youngest)
                             > self.engine.options.thresholds.opposing_streams
                 },
             );
@@ -356,7 +376,10 @@ impl Step<'_> {
             &strides.done,
             self.grid,
         )?;
-        let Some(cycle) = cycle.filter(|cycle| cycle.period <= strides.left()) else { return Ok(false) };
+        let is_whole = |cycle: &Cycle| !(self.rule.is_flashing() && cycle.period.bit(0));
+        let Some(cycle) = cycle.filter(|cycle| cycle.period <= strides.left() && is_whole(cycle)) else {
+            return Ok(false);
+        };
         let times = strides.left() / &cycle.period;
         strides.root = cycle.repeat(trees, &strides.root, &times, self.grid, self.task)?;
         strides.done += times * cycle.period;

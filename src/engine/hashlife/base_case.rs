@@ -78,7 +78,7 @@ impl<'a> BaseCase<'a> {
         if generations == 0 {
             centres.iter_mut().zip(cells).for_each(|(centre, &block)| *centre = Leaf::centre_of(block));
         } else {
-            self.kernel.step(&mut Blocks { cells, walls, centres }, generations, &mut self.scratch);
+            self.kernel.step_blocks(&mut Blocks { cells, walls, centres }, generations, &mut self.scratch);
         }
         has_walls
     }

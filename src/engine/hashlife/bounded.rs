@@ -47,7 +47,8 @@ pub fn stride(
     } else if grid.topology == Topology::Plane {
         let walls = resources.trees.make(task, |editor| {
             let (outer, inner) = (editor.solid(&area.grown(1u8))?, editor.solid(&area)?);
-            editor.combine(outer, Combination::Difference, inner)
+            let ring = editor.combine(outer, Combination::Difference, inner)?;
+            if stride.root.is_packed() { editor.pack(ring) } else { Ok(ring) }
         })?;
         // Changes each leaf that has a wall in it.
         let at_walls = |resources: &mut Resources<'_>,

@@ -10,7 +10,7 @@ use super::step_plan::StepPlan;
 use super::worker::Report;
 use crate::engine::stepper::{Advance, Resources, Stride, Work};
 use crate::error::{Cause, Result};
-use crate::quadtree::{Combination, Editor};
+use crate::quadtree::{Combination, EXTRA_LEVELS, Editor};
 use crate::store::{Id, Tree};
 
 /// So many collections in one stride mean that it is thrashing, and a shorter one may do better.
@@ -55,7 +55,7 @@ pub fn run(
             pins = report.pins;
             task.check()?;
             let layers = layers.map_err(|Stopped| Cause::OutOfMemory)?;
-            let [first, second] = layers.map(|root| Tree { root, level: start.level - 1 });
+            let [first, second] = layers.map(|root| Tree { root, level: start.level - 1, ..start });
             trees.editor(task).combine(first, Combination::Union, second)
         };
         match attempt() {
@@ -73,6 +73,8 @@ pub fn run(
 
 /// A root with room around its cells for all that they can reach, and the plan to step it.
 fn prepare(editor: &mut Editor<'_>, tree: Tree, generations: &BigUint) -> Result<(Tree, StepPlan)> {
+    // The recursion counts time by how far light goes in bits.
+    let generations = &(generations << if tree.is_packed { EXTRA_LEVELS } else { 0 });
     // The cells fill at most the middle quarter, so the result has a margin of 2^(level-3).
     let level = (tree.level + 2).max((generations - 1u8).bits() as u32 + 3);
     Ok((editor.expand(tree, level)?, StepPlan::new(editor, generations, level)?))

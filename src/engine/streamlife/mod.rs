@@ -29,8 +29,8 @@ pub struct StreamLife {
 }
 
 impl Stepper for StreamLife {
-    fn can_step(&self, grid: Option<&BoundedGrid>, _: &Rule) -> bool {
-        grid.is_none()
+    fn can_step(&self, grid: Option<&BoundedGrid>, rule: &Rule) -> bool {
+        grid.is_none() && rule.is_two_state()
     }
 
     fn stride(&mut self, resources: &mut Resources<'_>, stride: &Stride<'_>) -> Result<Option<Advance>> {

@@ -66,7 +66,8 @@ pub fn max_tiles(stores: &Stores) -> usize {
 
 impl Stepper for Tiles {
     fn can_step(&self, grid: Option<&BoundedGrid>, rule: &Rule) -> bool {
-        grid.is_none_or(|grid| grid.shorter_side() >= NARROWEST_SIDE && rule.is_symmetric_on(grid))
+        rule.is_two_state()
+            && grid.is_none_or(|grid| grid.shorter_side() >= NARROWEST_SIDE && rule.is_symmetric_on(grid))
     }
 
     /// It gives up if tiles are too slow or too many.

@@ -3,6 +3,7 @@
 use super::{Invocation, spell_rule, spell_size};
 use crate::catalog::{CLASSICS, Classic, PatternFile, bare};
 use crate::error::{Result, invalid};
+use crate::format::Choices;
 use crate::number::{counted, grouped};
 use crate::shell::reply::Reply;
 use crate::shell::reply::json::{self, Fields};
@@ -90,9 +91,9 @@ impl Invocation<'_> {
     pub(super) fn info(&mut self, name: &str) -> Result<Reply> {
         let (world, metadata) = match name {
             "" => (self.current_run().start.clone(), self.run_metadata()),
-            name => {
-                self.find_pattern(name, None).map(|found| (found.pattern.cells, found.pattern.metadata))?
-            }
+            name => self
+                .find_pattern(name, &Choices::default())
+                .map(|found| (found.pattern.cells, found.pattern.metadata))?,
         };
         let size = world.bounds().map(|bounds| format!(" in {}", spell_size(bounds))).unwrap_or_default();
         Ok(Reply::saying(self.mode.strong(metadata.name.as_deref().unwrap_or("An unnamed pattern")))

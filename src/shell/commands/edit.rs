@@ -7,11 +7,11 @@ use crate::analysis::{Heading, Motion};
 use crate::error::{Error, ErrorKind, Result};
 use crate::geometry::{Orientation, Point, Rect};
 use crate::number::counted;
-use crate::shell::arguments::{Area, PlaceArguments, Switch, Within};
+use crate::shell::arguments::{Area, PlaceArguments, Within};
 use crate::shell::reply::Reply;
 use crate::shell::reply::json::Fields;
 use crate::task::Task;
-use crate::world::{Combination, PlaceMode, World};
+use crate::world::{PlaceMode, World};
 
 /// `place` tells a ship's heading unasked only if that takes no time to speak of: up to so many cells, and
 /// so long a period.
@@ -19,16 +19,15 @@ const LARGEST_TOLD_SHIP: u32 = 1000;
 const LONGEST_TOLD_PERIOD: u64 = 100;
 
 impl Invocation<'_> {
-    pub(super) fn cell(&mut self, place: &Point, state: Option<Switch>) -> Result<Reply> {
+    pub(super) fn cell(&mut self, place: &Point, state: Option<u8>) -> Result<Reply> {
         self.world().check_inside(place)?;
-        let alive = state.map_or_else(
-            || !self.world().is_alive(place.x.clone(), place.y.clone()),
-            |state| state == Switch::On,
-        );
-        let combination = if alive { Combination::Union } else { Combination::Difference };
-        self.edit(|world, task| world.painted(&Rect::new(place.clone(), 1u8, 1u8), combination, task))?;
-        let state = if alive { "on" } else { "off" };
-        Ok(self.edited(format!("The cell at {} is {state}", spell_place(place))).with(Fields::Cell { alive }))
+        let is_alive = |world: &World| world.is_alive(place.x.clone(), place.y.clone());
+        let state = state.unwrap_or_else(|| (!is_alive(self.world())).into());
+        self.edit(|world, task| world.painted_in(&Rect::new(place.clone(), 1u8, 1u8), state, task))?;
+        let name =
+            ["off", "on"].get(usize::from(state)).map_or(format!("in state {state}"), |&name| name.into());
+        let fields = Fields::Cell { alive: is_alive(self.world()), state };
+        Ok(self.edited(format!("The cell at {} is {name}", spell_place(place))).with(fields))
     }
 
     pub(super) fn place(&mut self, placement: &PlaceArguments) -> Result<Reply> {
@@ -38,7 +37,7 @@ impl Invocation<'_> {
         let rule = self.world().rule().clone();
         self.warn_of_other_rule(&found);
         let phase = placement.phase.clone().unwrap_or_default();
-        let piece = found.pattern.cells.clone().with_rule(rule).with_generation(BigUint::ZERO);
+        let piece = found.pattern.cells.under(rule, task)?.with_generation(BigUint::ZERO);
         let piece = self.with_room(|_| piece.after(phase.clone(), task))?;
         let [turn, flip] = [placement.rotate.map(Into::into), placement.flip.map(Into::into)]
             .map(|given| given.unwrap_or(Orientation::IDENTITY));

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use super::{Invocation, expand_home, spell_grid, spell_rule, spell_size};
 use crate::catalog::{self, CLASSICS, PatternFile};
 use crate::error::{Error, Result, invalid};
-use crate::format::{self, Header, Input, Metadata, Pattern, Placement, apgcode};
+use crate::format::{self, Choices, Header, Input, Metadata, Pattern, Placement, apgcode};
 use crate::geometry::{Point, Rect, Size};
 use crate::number::brief;
 use crate::rule::RuleString;
@@ -37,13 +37,26 @@ impl Found {
 
 impl Invocation<'_> {
     pub(super) fn load(&mut self, load: &Load) -> Result<Reply> {
-        let found = self.find_pattern(&load.words.join(" "), load.rule.as_ref())?;
+        let name = load.words.join(" ");
+        let folders = self.session.context.folders_around(Some(&expand_home(Path::new(&name))));
+        let rule = load.rule.as_ref().map(|text| RuleString::find(text, &folders)).transpose()?;
+        let mut found = self.find_pattern(&name, &Choices { rule, keeps_history: load.history })?;
+        if load.history {
+            let Pattern { cells, rule, .. } = &mut found.pattern;
+            let base = if found.is_loose && rule.is_none() { self.world().rule() } else { cells.rule() };
+            *cells = cells.under(base.with_history()?, self.task)?;
+            rule.get_or_insert_with(RuleString::life).rule = cells.rule().clone();
+        }
         self.start_pattern(found, load.keep_world)
     }
 
     /// The title and cells of a pattern that is named, or if it `is_pasted`, given as text.
     pub fn cells_of(&mut self, text: &str, is_pasted: bool) -> Result<(String, World)> {
-        let found = if is_pasted { self.read_text(text, None)? } else { self.find_pattern(text, None)? };
+        let found = if is_pasted {
+            self.read_text(text, &Choices::default())?
+        } else {
+            self.find_pattern(text, &Choices::default())?
+        };
         let found = self.with_warnings_given(found);
         self.warn_of_other_rule(&found);
         Ok((found.title().to_owned(), found.pattern.cells))
@@ -51,7 +64,12 @@ impl Invocation<'_> {
 
     pub(super) fn warn_of_other_rule(&mut self, found: &Found) {
         let rule = self.world().rule().clone();
-        if let Some(own) = found.pattern.rule.as_ref().filter(|own| own.rule.table() != rule.table()) {
+        if let Some(own) = found
+            .pattern
+            .rule
+            .as_ref()
+            .filter(|own| !own.rule.without_history().behaves_as(&rule.without_history()))
+        {
             self.warn(&format!(
                 "{} was made for {}, and will run under {rule} here",
                 found.title(),
@@ -62,7 +80,7 @@ impl Invocation<'_> {
 
     /// Like [`Invocation::find_pattern`], for one that is used beside the world. It gives its warnings now.
     pub(super) fn piece(&mut self, name: &str) -> Result<Found> {
-        self.find_pattern(name, None).map(|found| self.with_warnings_given(found))
+        self.find_pattern(name, &Choices::default()).map(|found| self.with_warnings_given(found))
     }
 
     fn with_warnings_given(&mut self, found: Found) -> Found {
@@ -73,22 +91,22 @@ impl Invocation<'_> {
     }
 
     /// Reads a built-in, a file, a mark, an apgcode, RLE text or a file of a collection: the first that `name` can be.
-    pub(super) fn find_pattern(&mut self, name: &str, rule: Option<&RuleString>) -> Result<Found> {
+    pub(super) fn find_pattern(&mut self, name: &str, choices: &Choices) -> Result<Found> {
         let context = self.session.context.clone();
         let mut path = expand_home(Path::new(name));
         let is_file = || fs::metadata(&path).is_ok_and(|file| !file.is_dir());
         if let Some(classic) = catalog::find(name).filter(|classic| !(classic.yields_to_files && is_file())) {
-            let pattern = self.with_room(|_| classic.read(&context, rule))?;
+            let pattern = self.with_room(|_| classic.read(&context, choices))?;
             return Ok(Found { pattern, label: classic.name.into(), file: None, is_loose: true });
         }
         if name == "-" {
             let pattern =
-                format::read(&context, Input::Stream(&mut self.host.standard_input()?), rule, self.task);
+                format::read(&context, Input::Stream(&mut self.host.standard_input()?), choices, self.task);
             let pattern = pattern.map_err(|error| error.within("cannot load standard input"))?;
             return Ok(Found { pattern, label: "standard input".into(), file: None, is_loose: false });
         }
         if let Some(mark) = name.strip_prefix('@').filter(|_| !is_file()) {
-            return self.read_mark(mark, rule);
+            return self.read_mark(mark, choices);
         }
         if !is_file()
             && !is_pattern_text(name)
@@ -100,12 +118,12 @@ impl Invocation<'_> {
         let pattern = match fs::metadata(&path) {
             Ok(file) if file.is_dir() => Err(invalid!("it is a folder; name a file in it")),
             Ok(file) => {
-                let read = |this: &mut Self| format::read(&context, Input::File(&path), rule, this.task);
+                let read = |this: &mut Self| format::read(&context, Input::File(&path), choices, this.task);
                 // A pipe can be read only once.
                 if file.is_file() { self.with_room(read) } else { read(self) }
             }
             Err(error) if error.kind() == std::io::ErrorKind::PermissionDenied => Err(error.into()),
-            Err(_) if is_pattern_text(name) => return self.read_text(name, rule).map_err(cannot),
+            Err(_) if is_pattern_text(name) => return self.read_text(name, choices).map_err(cannot),
             Err(_) => return Err(not_found(name, &path, &self.collected_files()?)),
         };
         let label = printable(&path.file_name().unwrap_or_default().to_string_lossy());
@@ -117,7 +135,7 @@ impl Invocation<'_> {
         })
     }
 
-    fn read_mark(&self, name: &str, rule: Option<&RuleString>) -> Result<Found> {
+    fn read_mark(&self, name: &str, choices: &Choices) -> Result<Found> {
         let Snapshot { world, run, .. } = self.marked(name)?;
         let own = RuleString {
             rule: world.rule().clone(),
@@ -125,7 +143,7 @@ impl Invocation<'_> {
             grid: world.grid().copied(),
             ..RuleString::life()
         };
-        let rule = match rule {
+        let rule = match &choices.rule {
             Some(chosen) if chosen.has_suffix => chosen.clone(),
             Some(chosen) => RuleString { rule: chosen.rule.clone(), ..own },
             None => own,
@@ -133,7 +151,7 @@ impl Invocation<'_> {
         let label = format!("@{}", printable(name));
         let mut metadata = Metadata::clone(&run.metadata);
         metadata.name = None;
-        let cells = world.unbounded().with_rule(rule.rule.clone());
+        let cells = world.unbounded().under(rule.rule.clone(), self.task)?;
         let pattern =
             Pattern { cells, rule: Some(rule), placement: Placement::Placed, metadata, notes: Vec::new() };
         Ok(Found { pattern, label, file: None, is_loose: false })
@@ -159,9 +177,9 @@ impl Invocation<'_> {
     }
 
     /// Reads a pattern that was typed or pasted.
-    pub(super) fn read_text(&mut self, text: &str, rule: Option<&RuleString>) -> Result<Found> {
+    pub(super) fn read_text(&mut self, text: &str, choices: &Choices) -> Result<Found> {
         let pattern = self.with_room(|this| {
-            format::read(&this.session.context, Input::Bytes(text.as_bytes()), rule, this.task)
+            format::read(&this.session.context, Input::Bytes(text.as_bytes()), choices, this.task)
         })?;
         Ok(Found {
             is_loose: pattern.placement == Placement::Bare,

@@ -5,6 +5,7 @@ use super::rules::grid_for;
 use super::{Invocation, parse_yes_or_no, spell_grid};
 use crate::catalog;
 use crate::error::{ErrorKind, Result, invalid};
+use crate::format::Choices;
 use crate::format::post::opens_pattern;
 use crate::geometry::Size;
 use crate::render::{Dots, Look, THEMES};
@@ -159,16 +160,16 @@ impl Invocation<'_> {
     fn find_colony(&mut self, answer: &str) -> Result<Found> {
         if answer.bytes().all(|byte| b".Oo*/ ".contains(&byte)) {
             let rows = answer.replace('o', "O").split(['/', ' ']).collect::<Vec<_>>().join("\n");
-            let mut found = self.read_text(&rows, None)?;
+            let mut found = self.read_text(&rows, &Choices::default())?;
             found.pattern.cells = found.pattern.cells.with_rule(self.world().rule().clone());
             return Ok(found);
         }
         if !opens_pattern(answer) {
-            return self.find_pattern(answer, None);
+            return self.find_pattern(answer, &Choices::default());
         }
         self.host.unread_line(answer.to_owned());
         let text = self.read_pasted()?;
-        self.read_text(&text, None)
+        self.read_text(&text, &Choices::default())
     }
 
     fn offer_to_play(&mut self, summary: &str) -> Result<bool> {

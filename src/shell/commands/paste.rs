@@ -2,6 +2,7 @@
 
 use super::Invocation;
 use crate::error::{Result, invalid};
+use crate::format::Choices;
 use crate::format::post::Progress;
 use crate::number::byte_size;
 use crate::shell::reply::Reply;
@@ -16,8 +17,9 @@ impl Invocation<'_> {
         if !self.host.is_interactive() {
             self.session.after_paste = Some(AfterPaste { has_warned: false });
         }
-        let found =
-            self.read_text(&text, None).map_err(|error| error.within("cannot load the pasted text"))?;
+        let found = self
+            .read_text(&text, &Choices::default())
+            .map_err(|error| error.within("cannot load the pasted text"))?;
         self.start_pattern(found, false)
     }
 

@@ -3,31 +3,56 @@
 use super::{Invocation, spell_grid, spell_rule};
 use crate::error::{Cause, Result, invalid};
 use crate::number::counted;
-use crate::rule::{BoundedGrid, NAMED_RULES, Rule, RuleString, Topology};
+use crate::rule::{BoundedGrid, Marks, NAMED_RULES, Rule, RuleString, Topology, built_in_names};
 use crate::shell::reply::Reply;
 use crate::shell::values::Extent;
 
 impl Invocation<'_> {
-    pub(super) fn rule(&mut self, text: &str, force: bool) -> Result<Reply> {
-        if text.is_empty() {
-            let names = self
-                .wrapped(&format!("Known by name: {}.", NAMED_RULES.map(|(name, _)| name).join(", ")), "");
+    pub(super) fn rule(&mut self, text: &str, history: bool, force: bool) -> Result<Reply> {
+        if text.is_empty() && !history {
+            let names: Vec<_> =
+                NAMED_RULES.map(|(name, _)| name).into_iter().chain(built_in_names()).collect();
+            let names = self.wrapped(&format!("Known by name: {}.", names.join(", ")), "");
             return Ok(self
                 .report(format!("The rule is {}.", self.mode.strong(spell_rule(self.world()))))
                 .line(self.mode.faint(names)));
         }
-        let chosen = RuleString::parse(text).map_err(|error| match error.reason() {
-            Cause::UnknownRule { .. } | Cause::UnsupportedRule { .. } => {
-                error.and("`help rule` lists the notations")
-            }
-            _ => error,
-        })?;
-        let before = self.world().grid().copied();
-        self.change_setting(&chosen.rule, if chosen.has_suffix { chosen.grid } else { before }, force)?;
+        let (present, before) = (self.world().rule().clone(), self.world().grid().copied());
+        let chosen = match text {
+            "" => RuleString { rule: present.clone(), ..RuleString::life() },
+            _ => self.find_rule(text)?,
+        };
+        let rule = match history {
+            true => chosen.rule.with_history()?,
+            false if present.has_history() => chosen.rule_with_marks()?,
+            false => chosen.rule,
+        };
+        if chosen.marks == Marks::History && !rule.has_history() {
+            self.warn("only live cells are kept; add --history to mark where they have been");
+        }
+        let states = self.world().states_in_use(self.task)?;
+        self.change_setting(&rule, if chosen.has_suffix { chosen.grid } else { before }, force)?;
+        if states.last().is_some_and(|&highest| {
+            u16::from(highest) >= rule.states()
+                || (highest > 1 && present.has_history() && !rule.has_history())
+        }) {
+            self.warn(&format!("some cells had states that {rule} lacks; `undo` brings those back"));
+        }
         let grid = (self.world().grid() != before.as_ref()).then(|| self.describe_extent("is now"));
         Ok(self
             .report(format!("The rule is now {}.", self.mode.strong(spell_rule(self.world()))))
             .lines(grid))
+    }
+
+    /// A rule string that was typed. A rule file may also lie beside the pattern that was loaded.
+    pub(super) fn find_rule(&self, text: &str) -> Result<RuleString> {
+        let folders = self.session.context.folders_around(self.session.timeline.now.run.file.as_deref());
+        RuleString::find(text, &folders).map_err(|error| match error.reason() {
+            Cause::UnknownRule { .. } | Cause::UnsupportedRule { .. } => {
+                error.and("`help rule` lists the notations")
+            }
+            _ => error,
+        })
     }
 
     pub(super) fn extent(&mut self, extent: Option<Extent>, wrap: bool, force: bool) -> Result<Reply> {
@@ -55,9 +80,9 @@ impl Invocation<'_> {
                     grid.describe()
                 ));
             }
-            kept.with_rule(rule.clone()).with_grid(grid)
+            kept.under(rule.clone(), task)?.with_grid(grid)
         })?;
-        if before != *self.world().population() {
+        if before > *self.world().population() {
             self.warn(&format!(
                 "dropped {}; `undo` brings them back",
                 counted(before - self.world().population(), "cell")

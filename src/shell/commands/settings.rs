@@ -8,6 +8,7 @@ use super::Invocation;
 use crate::budget::Budget;
 use crate::catalog;
 use crate::error::{Result, invalid};
+use crate::format::Choices;
 use crate::number::byte_size;
 use crate::render::framing::Framing;
 use crate::render::{Look, Past, THEMES, TextMode, draw};
@@ -21,7 +22,7 @@ use crate::world::Simd;
 use crate::world::{Algorithm, Options};
 
 /// Each setting, and what it is.
-pub const SETTINGS: [(&str, &str); 9] = [
+pub const SETTINGS: [(&str, &str); 10] = [
     ("memory", "the limit for the whole process"),
     ("threads", "how many cores to use"),
     ("engine", "how to step; auto measures and chooses"),
@@ -31,6 +32,7 @@ pub const SETTINGS: [(&str, &str); 9] = [
     ("dead", "the character for a dead cell"),
     ("graphics", "how pictures reach the terminal: auto, kitty, sixel or off"),
     ("patterns", "folders of pattern files to load by name"),
+    ("rules", "folders to look for rule files in"),
 ];
 
 impl Session {
@@ -68,17 +70,23 @@ impl Session {
                 Some(value) => self.add_pattern_folders(&values::folders(value)?),
                 None => self.pattern_folders.clear(),
             },
+            "rules" => match value {
+                Some(value) => self.add_rule_folders(&values::folders(value)?),
+                None => self.context.set_rule_folders(Vec::new()),
+            },
             _ => return Err(unknown_setting(name)),
         }
         self.context.set_options(options)
     }
 
     pub fn add_pattern_folders(&mut self, folders: &[PathBuf]) {
-        for folder in folders {
-            if !self.pattern_folders.contains(folder) {
-                self.pattern_folders.push(folder.clone());
-            }
-        }
+        add_new(&mut self.pattern_folders, folders);
+    }
+
+    pub fn add_rule_folders(&mut self, folders: &[PathBuf]) {
+        let mut all = self.context.rule_folders();
+        add_new(&mut all, folders);
+        self.context.set_rule_folders(all);
     }
 
     /// The value as scripts get it.
@@ -92,12 +100,23 @@ impl Session {
             "theme" => self.look.theme.name.into(),
             "live" => self.look.live().into(),
             "graphics" => format!("{:?}", self.graphics).to_lowercase(),
-            "patterns" => {
-                std::env::join_paths(&self.pattern_folders).unwrap_or_default().to_string_lossy().into()
-            }
+            "patterns" => joined(&self.pattern_folders),
+            "rules" => joined(&self.context.rule_folders()),
             _ => self.look.dead().into(),
         }
     }
+}
+
+fn add_new(known: &mut Vec<PathBuf>, folders: &[PathBuf]) {
+    for folder in folders {
+        if !known.contains(folder) {
+            known.push(folder.clone());
+        }
+    }
+}
+
+fn joined(folders: &[PathBuf]) -> String {
+    std::env::join_paths(folders).unwrap_or_default().to_string_lossy().into()
 }
 
 fn unknown_setting(name: &str) -> crate::error::Error {
@@ -140,7 +159,8 @@ impl Invocation<'_> {
     pub(super) fn choose(&mut self, name: &str, value: Option<&str>) -> Result<()> {
         self.with_room(|this| this.session.change_setting(name, value))?;
         // Folders add up, so all are kept.
-        let folders = value.filter(|_| name == "patterns").map(|_| self.session.setting(name));
+        let folders =
+            value.filter(|_| matches!(name, "patterns" | "rules")).map(|_| self.session.setting(name));
         self.host.remember(name, folders.as_deref().or(value));
         if name == "theme" {
             ["live", "dead"].into_iter().for_each(|glyph| self.host.remember(glyph, None));
@@ -185,7 +205,7 @@ impl Invocation<'_> {
     /// A classic, one generation on, in `look`: so many cells across, and so many lines of text.
     fn sample(&self, look: &Look, name: &str, (cells, lines): (usize, usize)) -> Result<Vec<String>> {
         let Some(classic) = catalog::find(name) else { return Ok(Vec::new()) };
-        let earlier = classic.read(&self.session.context, None)?.cells.centred(self.task)?;
+        let earlier = classic.read(&self.session.context, &Choices::default())?.cells.centred(self.task)?;
         let world = earlier.after(1u8, self.task)?;
         let framing = Framing { centre: world.bounds().map(|bounds| bounds.centre()), ..Framing::default() };
         let view = framing.viewport(

@@ -13,7 +13,7 @@ use crate::shell::graphics::Pixels;
 use crate::shell::reply::Reply;
 use crate::shell::reply::json::{Decimal, Fields, Rectangle};
 use crate::shell::values::MAX_TEXT_SIDE;
-use crate::world::{Combination, Viewport, World};
+use crate::world::{Viewport, World};
 
 /// The rows that the command, the caption and the next prompt need.
 const ROWS_AROUND_PICTURE: usize = 6;
@@ -137,9 +137,9 @@ impl Invocation<'_> {
         let from = self.session.timeline.nearest_before(generation)?;
         let then = from.after(generation - from.generation(), task)?;
         Ok(Highlight {
-            subject: now.combined(Combination::SymmetricDifference, &then, task)?,
-            gained: (now.combined(Combination::Difference, &then, task)?, "born"),
-            lost: Some((then.combined(Combination::Difference, now, task)?, "died")),
+            subject: now.changes_to(&then, task)?,
+            gained: (now.live(task)?.unlike(&then.live(task)?, task)?, "born"),
+            lost: Some((then.live(task)?.unlike(&now.live(task)?, task)?, "died")),
             flag: Some(format!("--since {}", typeable(&generation.clone().into()))),
         })
     }

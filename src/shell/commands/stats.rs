@@ -3,12 +3,13 @@
 use std::time::Duration;
 
 use super::{Invocation, spell_grid, spell_rule};
+use crate::error::Result;
 use crate::number::{byte_size, counted, grouped, ratio};
 use crate::shell::reply::Reply;
-use crate::shell::reply::json::{self, Fields};
+use crate::shell::reply::json::{self, Decimal, Fields};
 
 impl Invocation<'_> {
-    pub(super) fn stats(&self) -> Reply {
+    pub(super) fn stats(&self) -> Result<Reply> {
         let (world, options, engine) =
             (self.world(), self.session.context.options(), self.session.context.statistics());
         let bounds = world.bounds().map(|b| {
@@ -21,10 +22,11 @@ impl Invocation<'_> {
             )
         });
         let density = world.bounds().map(|bounds| ratio(world.population(), &bounds.area()));
+        let states = world.state_counts(self.task)?;
         let lookups = engine.cache_hits + engine.cache_misses;
         let hits = 100.0 * engine.cache_hits as f64 / lookups.max(1) as f64;
         let (used, limit) = (byte_size(engine.memory_bytes), byte_size(options.memory_limit()));
-        let rows = [
+        let mut rows = vec![
             ("Generation", self.mode.strong(grouped(world.generation()))),
             ("Population", self.mode.strong(grouped(world.population()))),
             ("Bounds", bounds.unwrap_or_else(|| "none".into())),
@@ -58,6 +60,12 @@ impl Invocation<'_> {
             ),
             ("Last step", self.session.last_step_time.map_or_else(|| "none".into(), spell_duration)),
         ];
+        if world.rule().states() > 2 && !states.is_empty() {
+            let counts: Vec<_> =
+                states.iter().map(|(state, count)| format!("{} in {state}", grouped(count))).collect();
+            rows.insert(2, ("States", counts.join("; ")));
+        }
+        let states = states.into_iter().map(|(state, count)| (state, Decimal(count))).collect();
         let engine = json::Engine {
             name: engine.algorithm.name(),
             simd: options.simd.name(),
@@ -72,7 +80,7 @@ impl Invocation<'_> {
         };
         let lines =
             rows.iter().map(|(label, value)| format!("{}{value}", self.mode.faint(format!("{label:12}"))));
-        Reply::default().lines(lines).about(world).with(Fields::Stats { density, engine })
+        Ok(Reply::default().lines(lines).about(world).with(Fields::Stats { density, states, engine }))
     }
 }
 

@@ -62,6 +62,9 @@ pub struct Flags {
     /// A folder of pattern files to load by name, such as Golly's; it may be given again
     #[arg(long, value_name = "FOLDER", value_parser = values::folders, value_hint = clap::ValueHint::DirPath)]
     pub patterns: Vec<std::vec::Vec<PathBuf>>,
+    /// A folder to look for Golly's .rule files in; it may be given again
+    #[arg(long, value_name = "FOLDER", value_parser = values::folders, value_hint = clap::ValueHint::DirPath)]
+    pub rules: Vec<std::vec::Vec<PathBuf>>,
     /// Print a completion script for this shell, and exit
     #[arg(long, value_name = "SHELL", exclusive = true)]
     pub completions: Option<clap_complete::Shell>,
@@ -90,7 +93,7 @@ impl Flags {
             "engine" => self.engine.is_some(),
             "simd" => self.simd.is_some(),
             "graphics" => self.graphics.is_some(),
-            "patterns" => false,
+            "patterns" | "rules" => false,
             _ => !self.output().mode.unicode,
         }
     }

@@ -82,6 +82,7 @@ fn run(flags: &Flags) -> Result<Stop> {
     let signals = Signals::install();
     let mut session = Session::new(flags.options(), output, signals.task.clone())?;
     session.add_pattern_folders(&flags.patterns.concat());
+    session.add_rule_folders(&flags.rules.concat());
     session.graphics = flags.graphics.unwrap_or_default();
     let mut console = Console::new(input, signals, output.alerts);
     let stop = if console.is_interactive() {

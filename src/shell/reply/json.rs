@@ -30,7 +30,7 @@ pub(super) struct Line<'a> {
 #[derive(Serialize)]
 #[serde(untagged)]
 pub enum Fields {
-    Cell { alive: bool },
+    Cell { alive: bool, state: u8 },
     Census { objects: Vec<Object>, active_cells: Decimal },
     Count { count: Decimal },
     Diff(Difference),
@@ -51,7 +51,7 @@ pub enum Fields {
     Seed { seed: Option<Decimal<u64>>, soup: Option<String> },
     Set { settings: Map<String, Value> },
     Show { lines: Vec<String>, view: Option<Rectangle>, zoom: Option<Decimal>, outside: Decimal },
-    Stats { density: Option<f64>, engine: Engine },
+    Stats { density: Option<f64>, states: std::collections::BTreeMap<u8, Decimal>, engine: Engine },
     Text { text: String },
     Theme { theme: &'static str, themes: Vec<&'static str> },
     Until { reached: bool },

@@ -43,6 +43,7 @@ pub const EDIT_KEYS: &[(&str, &str)] = &[
     ("g", "go to X Y"),
     ("Enter", "flip the cell"),
     ("i e", "draw, erase as you move"),
+    ("( )", "choose the state to draw"),
     ("v", "select as you move"),
     ("Shift-arrows", "the same"),
     ("A", "select everything"),
@@ -182,6 +183,8 @@ impl Display {
             }
             KeyCode::Enter => Edit::Confirm,
             KeyCode::Char(letter @ ('i' | 'e')) => Edit::Pen(letter == 'i'),
+            KeyCode::Char('(') => Edit::TurnPen(-1),
+            KeyCode::Char(')') => Edit::TurnPen(1),
             KeyCode::Char('v') => Edit::Select,
             KeyCode::Char('A') => Edit::SelectAll,
             KeyCode::Char('y') => Edit::Copy,

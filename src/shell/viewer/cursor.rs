@@ -14,7 +14,6 @@ use crate::geometry::{Point, Rect};
 use crate::number::parse_integer;
 use crate::render::Dots;
 use crate::task::Task;
-use crate::world::Combination;
 
 /// No screen is this many dots long, so a longer way is a jump and draws no line.
 const LONGEST_LINE: i64 = 10_000;
@@ -72,7 +71,7 @@ impl Worker<'_> {
             let part = |cells: &BigInt| (cells * (2 * back) + dots).div_floor(&(2 * dots.max(1)).into());
             let place = Point::new(part(&way.x), part(&way.y)).to(&self.editor.cursor);
             world = match is_alive {
-                true => world.painted(&cell(&place), Combination::Union, task)?,
+                true => world.painted_in(&cell(&place), self.pen(), task)?,
                 false => world.erased(&camera.dot_of(&place), task)?,
             };
         }
@@ -108,13 +107,18 @@ impl Worker<'_> {
         Ok(())
     }
 
+    fn pen(&self) -> u8 {
+        self.editor.pen(self.world().rule())
+    }
+
+    /// Whether the cell is as the pen would draw it.
+    fn is_drawn(&self, place: &Point) -> bool {
+        self.world().state(place.x.clone(), place.y.clone()) == self.pen()
+    }
+
     fn flip(&mut self, place: &Point, task: &Task) -> Result<()> {
-        let world = self.world().painted(&cell(place), Combination::SymmetricDifference, task)?;
-        self.record(
-            world,
-            if self.world().is_alive(place.x.clone(), place.y.clone()) { "erase" } else { "draw" },
-            false,
-        );
+        let (state, name) = if self.is_drawn(place) { (0, "erase") } else { (self.pen(), "draw") };
+        self.record(self.world().painted_in(&cell(place), state, task)?, name, false);
         Ok(())
     }
 
@@ -158,7 +162,7 @@ impl Worker<'_> {
             }
             Tool::Select => self.start_selecting(false, camera),
             Tool::Draw if self.editor.cursor != place => return Ok(()),
-            Tool::Draw => self.toggle_pen(!self.world().is_alive(place.x, place.y), camera, task)?,
+            Tool::Draw => self.toggle_pen(!self.is_drawn(&place), camera, task)?,
         }
         self.editor.is_dragging = true;
         Ok(())

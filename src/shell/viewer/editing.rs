@@ -58,10 +58,17 @@ pub struct Editor {
     pub selection: Option<Rect>,
     /// Whether the mode ends when the mouse button is let go.
     pub is_dragging: bool,
+    /// How many states above 1 the pen has been turned.
+    pen_turns: i64,
     clipboard: Option<Piece>,
 }
 
 impl Editor {
+    /// The state that the pen draws under `rule`.
+    pub fn pen(&self, rule: &crate::rule::Rule) -> u8 {
+        self.pen_turns.rem_euclid(i64::from(rule.states()) - 1) as u8 + 1
+    }
+
     /// Ends the mode. A piece that was lifted goes back.
     pub fn let_go(&mut self) {
         (self.mode, self.is_dragging) = (Mode::Pointing, false);
@@ -140,6 +147,13 @@ impl Worker<'_> {
             }
             Edit::Goto(place) => self.goto(&place, camera, task),
             Edit::Confirm => self.confirm(task),
+            Edit::TurnPen(turns) => {
+                self.editor.pen_turns += turns;
+                self.host
+                    .mailbox
+                    .say(&format!("The pen draws state {}", self.editor.pen(self.world().rule())));
+                Ok(())
+            }
             Edit::Pen(is_alive) => self.toggle_pen(is_alive, camera, task),
             Edit::Select => {
                 match self.editor.mode {
@@ -297,7 +311,7 @@ impl Worker<'_> {
     fn advance(&mut self, task: &Task) -> Result<()> {
         let (step, rule) = (self.playback.step.clone(), self.world().rule().clone());
         self.transform("step the selection", task, |Piece { cells, frame, .. }| {
-            let later = cells.clone().with_rule(rule.clone()).after(step.clone(), task)?;
+            let later = cells.under(rule.clone(), task)?.after(step.clone(), task)?;
             let frame = later.bounds().map_or(frame.clone(), |bounds| bounds.union(frame));
             Ok((later, frame))
         })

@@ -69,6 +69,8 @@ pub enum Edit {
     Confirm,
     /// Start or end a stroke that makes cells alive, or dead.
     Pen(bool),
+    /// Choose a higher or lower state to draw.
+    TurnPen(i64),
     Select,
     SelectAll,
     Copy,

@@ -29,7 +29,12 @@ fn ten_worlds_share_one_limit() {
 
 #[test]
 fn neither_a_question_nor_another_rule_wipes_the_memo() {
-    let context = context();
+    // Left to itself, the selector goes by the clock.
+    let context = crate::Context::new(crate::Options {
+        algorithm: crate::Algorithm::HashLife,
+        ..crate::testing::options()
+    })
+    .unwrap();
     let new_results = || {
         let before = context.statistics().cache_misses;
         after(&context.named("r-pentomino").unwrap(), 1024u32);

@@ -1,4 +1,4 @@
-//! Any text is a rule, a grid or an error, and what is printed reads back as the same value.
+//! Any text is a rule, a rule file, a grid or an error, and what is printed reads back as the same value.
 
 #![no_main]
 
@@ -11,6 +11,9 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     if let Some((rule, again)) = round_trip::<Rule>(text) {
         // Rules are compared by spelling. The debug form has the table too.
         assert_eq!(format!("{again:?}"), format!("{rule:?}"));
+    }
+    if let Ok(rule) = Rule::from_rule_file(text) {
+        assert_eq!(Rule::from_rule_file(rule.rule_file().unwrap()), Ok(rule));
     }
     if let Some((grid, _)) = round_trip::<BoundedGrid>(text) {
         let (width, height) = grid.size();

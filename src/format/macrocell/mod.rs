@@ -1,26 +1,24 @@
 //! Macrocell: a quadtree, one node to a line.
 
-use std::io::Write;
-
-use ahash::AHashMap;
+mod writer;
 
 use std::ops::ControlFlow;
 
+pub use writer::write;
+
+use super::alphabet::Alphabet;
 use super::line::{directive, is_prose, untagged};
 use super::reading::either_rule_directive;
 use super::recognise::Signature;
 use super::source::Source;
 use super::spill::SpillVec;
-use super::{Metadata, Placement, Reading, is_alive, parse_generation};
+use super::{Placement, Reading, parse_generation};
 use crate::error::{Error, Result, invalid, too_large};
 use crate::kernel::Leaf;
 use crate::number::grouped;
-use crate::quadtree::{Builder, Editor, MAX_LEVEL, Memo, Walk};
-use crate::rule::States;
-use crate::store::{Id, LEAF_LEVEL, Store, Tree};
-use crate::task::Task;
+use crate::quadtree::{Builder, EXTRA_LEVELS, Editor, MAX_LEVEL};
+use crate::store::{LEAF_LEVEL, Tree};
 use crate::text::quoted;
-use crate::world::World;
 
 /// The level of the file's 8×8 leaves. Such a square is a `u64` with a byte for each row.
 const BYTE_LEVEL: u32 = 3;
@@ -39,11 +37,14 @@ struct Node {
 struct Reader<'e, 'a> {
     editor: &'e mut Editor<'a>,
     nodes: SpillVec<Node>,
-    /// One square for each node up to 8×8, and four for each of 16×16. The first four are empty.
+    /// One square for each node up to 8×8, and four for each of 16×16. The first four are empty. For a
+    /// packed tree: each row of a node up to 4×4, with a byte for each cell.
     squares: SpillVec<u64>,
     /// The highest level so far, and whether the last node alone has it.
     highest: u32,
     is_last_highest: bool,
+    /// What the first node was read by, if that made the tree a packed one.
+    packed: Option<Alphabet>,
 }
 
 pub fn read(source: &mut Source<'_>, reading: &mut Reading<'_>, editor: &mut Editor<'_>) -> Result<Tree> {
@@ -55,6 +56,7 @@ pub fn read(source: &mut Source<'_>, reading: &mut Reading<'_>, editor: &mut Edi
         squares: SpillVec::new(bytes),
         highest: 0,
         is_last_highest: true,
+        packed: None,
     };
     (0..4).try_for_each(|_| reader.squares.push(0))?;
     source.for_each_line(|line| {
@@ -64,8 +66,10 @@ pub fn read(source: &mut Source<'_>, reading: &mut Reading<'_>, editor: &mut Edi
             line
         };
         match line.as_bytes() {
-            node @ [b'.' | b'*' | b'$', ..] => reader.add_small(BYTE_LEVEL, &[parse_square(node)?])?,
-            node @ [b'0'..=b'9', ..] => reader.add_branch(node, reading.states())?,
+            node @ [b'.' | b'*' | b'$', ..] if reader.packed.is_none() => {
+                reader.add_small(BYTE_LEVEL, &[parse_square(node)?])?
+            }
+            node @ [b'0'..=b'9', ..] => reader.add_branch(node, reading.alphabet())?,
             [] => {}
             [b'#', ..] => read_comment(line, reading)?,
             _ if Signature::of(line).is_some() && reader.nodes.len() == 0 => {}
@@ -74,6 +78,9 @@ pub fn read(source: &mut Source<'_>, reading: &mut Reading<'_>, editor: &mut Edi
         }
         Ok(ControlFlow::Continue(()))
     })?;
+    if reader.packed.is_some_and(|alphabet| alphabet != reading.alphabet()) {
+        return Err(invalid!("a rule below the nodes changes how they are read; put it above them"));
+    }
     // A whole tree ends with its one highest node.
     if !reader.is_last_highest {
         reading.notes.push("its last tree does not hold all its nodes, so it is cut short or has several frames; only that tree was kept".into());
@@ -140,18 +147,24 @@ impl Reader<'_, '_> {
         squares.iter().try_for_each(|&square| self.squares.push(square))
     }
 
-    fn add_branch(&mut self, line: &[u8], states: States) -> Result<()> {
+    fn add_branch(&mut self, line: &[u8], alphabet: Alphabet) -> Result<()> {
         let Some([level @ 1..=u32::MAX, nw, ne, sw, se]) = parse_numbers(line) else {
             return Err(not_a_node(line));
         };
         if level > MAX_LEVEL {
             return Err(too_large!("the tree is too deep: levels stop at {}", grouped(MAX_LEVEL)));
         }
+        if self.nodes.len() == 0 && alphabet.is_packed {
+            self.packed = Some(alphabet);
+        }
+        if let Some(alphabet) = self.packed {
+            return self.add_packed(level, [nw, ne, sw, se], alphabet);
+        }
         let (mut children, mut square) = ([0; 4], 0);
         for (quarter, number) in [nw, ne, sw, se].into_iter().enumerate() {
             let place = (quarter % 2 + quarter / 2 * 8) << (level.min(BYTE_LEVEL) - 1);
             if level == 1 {
-                square |= u64::from(is_alive(number, states)?) << place;
+                square |= u64::from(alphabet.state(number)? % 2) << place;
             } else if number > 0 {
                 children[quarter] = self.child(number, level)?.number;
                 if level <= BYTE_LEVEL {
@@ -172,6 +185,52 @@ impl Reader<'_, '_> {
             }
         };
         self.add(level, id.number())
+    }
+
+    fn add_packed(&mut self, level: u32, numbers: [u32; 4], alphabet: Alphabet) -> Result<()> {
+        let (mut children, mut rows) = ([0; 4], [0; 8]);
+        for (quarter, number) in numbers.into_iter().enumerate().filter(|&(_, number)| number > 0) {
+            if level == 1 {
+                rows[quarter / 2] |= u64::from(alphabet.state(number)?) << (8 * (quarter % 2));
+                continue;
+            }
+            children[quarter] = self.child(number, level)?.number;
+            let half = if level <= BYTE_LEVEL { 1 << (level - 1) } else { 0 };
+            for y in 0..half {
+                let row = self.squares.get(children[quarter] as usize + y)?;
+                rows[quarter / 2 * half + y] |= row << (8 * half * (quarter % 2));
+            }
+        }
+        let id = match level {
+            ..BYTE_LEVEL => return self.add_small(level, &rows[..1 << level]),
+            BYTE_LEVEL => self.editor.add_leaf(&Leaf::packing(&rows.map(u64::to_le_bytes)))?,
+            _ => {
+                let ids = children.map(|number| self.editor.id_numbered(number));
+                self.editor.join(ids)?
+            }
+        };
+        self.add(level, id.number())
+    }
+
+    /// Of a packed tree whose root is the node of `level` with this `number`.
+    fn finish_packed(self, level: u32, number: u32) -> Result<Tree> {
+        let mut states = [[0; 8]; 8];
+        if level < BYTE_LEVEL {
+            for (y, row) in states.iter_mut().enumerate().take(1 << level) {
+                *row = self.squares.get(number as usize + y)?.to_le_bytes();
+            }
+        } else {
+            let root = self.editor.id_numbered(number);
+            if level > BYTE_LEVEL {
+                return Ok(Tree::plain(root, level + EXTRA_LEVELS).as_packed());
+            }
+            states = self.editor.store().leaf(root).states();
+        }
+        let mut builder = Builder::packed(self.editor, &Tree::corner(level));
+        for (place, &state) in (0..).zip(states.as_flattened()) {
+            builder.add_states(place % 8, place / 8, 1, state)?;
+        }
+        builder.finish()
     }
 
     fn child(&self, number: u32, parent_level: u32) -> Result<Node> {
@@ -205,13 +264,16 @@ impl Reader<'_, '_> {
     fn finish(mut self) -> Result<Tree> {
         let Some(last) = self.nodes.len().checked_sub(1) else { return Ok(Tree::EMPTY) };
         let Node { level, number } = self.nodes.get(last)?;
+        if self.packed.is_some() {
+            return self.finish_packed(level, number);
+        }
         let leaf = if level < LEAF_LEVEL {
             (0..3).try_for_each(|_| self.squares.push(0))?;
             self.leaf([number, 0, 0, 0])?
         } else {
             let root = self.editor.id_numbered(number);
             if level > LEAF_LEVEL {
-                return Ok(Tree { root, level });
+                return Ok(Tree::plain(root, level));
             }
             *self.editor.store().leaf(root)
         };
@@ -225,105 +287,4 @@ impl Reader<'_, '_> {
 
 fn too_many_nodes() -> Error {
     too_large!("the world has too many nodes for one file")
-}
-
-pub fn write(world: &World, metadata: &Metadata, out: &mut dyn Write, task: &Task) -> Result<()> {
-    writeln!(out, "[M2] (lifeleap)\n#R {}", world.rule_string())?;
-    if world.generation().bits() > 0 {
-        writeln!(out, "#G {}", world.generation())?;
-    }
-    metadata.write(out, ["#N ", "#O ", "#C "])?;
-    world.inspect(task, |editor, tree| {
-        let (squares, sixteens, table_bytes) =
-            (AHashMap::new(), AHashMap::new(), editor.budget().table_bytes());
-        let mut writer = Writer { store: editor.store(), out, lines: 0, squares, sixteens, table_bytes };
-        Memo::new(editor.scratch_bytes()).run(&mut writer, tree.root, tree.level, task).map(drop)
-    })
-}
-
-/// Writes each distinct node once, as far as memory allows. A node's value is the number of its line.
-struct Writer<'a> {
-    store: &'a Store,
-    out: &'a mut dyn Write,
-    lines: u32,
-    squares: AHashMap<u64, u32>,
-    sixteens: AHashMap<[u32; 4], u32>,
-    table_bytes: usize,
-}
-
-impl Walk for Writer<'_> {
-    type Key = Id;
-    type Value = u32;
-
-    const LOWEST_REMEMBERED_LEVEL: u32 = LEAF_LEVEL;
-
-    fn shortcut(&self, id: Id, _: u32) -> Option<u32> {
-        id.is_empty().then_some(0)
-    }
-
-    fn leaf(&mut self, id: Id) -> Result<u32> {
-        let mut children = [0; 4];
-        for (quarter, child) in children.iter_mut().enumerate() {
-            *child = self.sixteen(self.store.leaf(id), quarter % 2 * 16, quarter / 2 * 16)?;
-        }
-        self.branch(LEAF_LEVEL, children)
-    }
-
-    fn quarters(&self, id: Id, _: u32) -> [Id; 4] {
-        self.store.children(id)
-    }
-
-    fn merge(&mut self, _: Id, level: u32, quarters: [u32; 4]) -> Result<u32> {
-        self.branch(level, quarters)
-    }
-}
-
-impl Writer<'_> {
-    fn sixteen(&mut self, leaf: &Leaf, x: usize, y: usize) -> Result<u32> {
-        let mut children = [0; 4];
-        for (quarter, child) in children.iter_mut().enumerate() {
-            let rows =
-                std::array::from_fn(|row| (leaf.0[y + quarter / 2 * 8 + row] >> (x + quarter % 2 * 8)) as u8);
-            *child = self.square(u64::from_le_bytes(rows))?;
-        }
-        if let Some(&number) = self.sixteens.get(&children).or((children == [0; 4]).then_some(&0)) {
-            return Ok(number);
-        }
-        let number = self.branch(BYTE_LEVEL + 1, children)?;
-        self.forget_if_large();
-        self.sixteens.insert(children, number);
-        Ok(number)
-    }
-
-    fn square(&mut self, square: u64) -> Result<u32> {
-        if let Some(&number) = self.squares.get(&square).or((square == 0).then_some(&0)) {
-            return Ok(number);
-        }
-        let mut line = Vec::with_capacity(80);
-        for row in &square.to_le_bytes()[..=square.ilog2() as usize / 8] {
-            line.extend((0..8 - row.leading_zeros()).map(|x| if row >> x & 1 == 1 { b'*' } else { b'.' }));
-            line.push(b'$');
-        }
-        line.push(b'\n');
-        self.out.write_all(&line)?;
-        self.lines += 1;
-        self.squares.insert(square, self.lines);
-        Ok(self.lines)
-    }
-
-    /// A chaotic world's small squares outweigh the world. Writing some twice only lengthens the file.
-    fn forget_if_large(&mut self) {
-        const BYTES_PER_ENTRY: usize = 64;
-        if (self.squares.len() + self.sixteens.len()) * BYTES_PER_ENTRY > self.table_bytes {
-            self.squares.clear();
-            self.sixteens.clear();
-        }
-    }
-
-    fn branch(&mut self, level: u32, [nw, ne, sw, se]: [u32; 4]) -> Result<u32> {
-        writeln!(self.out, "{level} {nw} {ne} {sw} {se}")?;
-        self.lines =
-            self.lines.checked_add(1).filter(|&lines| lines < u32::MAX - 64).ok_or_else(too_many_nodes)?;
-        Ok(self.lines)
-    }
 }

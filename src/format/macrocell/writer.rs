@@ -1,0 +1,146 @@
+//! Writing a tree as Macrocell.
+
+use std::io::Write;
+
+use ahash::AHashMap;
+
+use super::{BYTE_LEVEL, too_many_nodes};
+use crate::error::Result;
+use crate::format::Metadata;
+use crate::kernel::Leaf;
+use crate::kernel::packing::States;
+use crate::quadtree::{EXTRA_LEVELS, Memo, Walk};
+use crate::store::{Id, LEAF_LEVEL, Store};
+use crate::task::Task;
+use crate::world::World;
+
+pub fn write(world: &World, metadata: &Metadata, out: &mut dyn Write, task: &Task) -> Result<()> {
+    writeln!(out, "[M2] (lifeleap)\n#R {}", world.rule_string())?;
+    if world.generation().bits() > 0 {
+        writeln!(out, "#G {}", world.generation())?;
+    }
+    metadata.write(out, ["#N ", "#O ", "#C "])?;
+    // Golly reads the form without 8×8 leaves for every rule with states.
+    let world = if world.rule().needs_states() { &world.packed(task)? } else { world };
+    world.inspect(task, |editor, tree| {
+        let (squares, small_branches) = Default::default();
+        let (table_bytes, is_packed) = (editor.budget().table_bytes(), tree.is_packed);
+        let mut writer =
+            Writer { store: editor.store(), out, lines: 0, squares, small_branches, table_bytes, is_packed };
+        Memo::new(editor.scratch_bytes()).run(&mut writer, tree.root, tree.level, task).map(drop)
+    })
+}
+
+/// Writes each distinct node once, as far as memory allows. A node's value is the number of its line.
+struct Writer<'a> {
+    store: &'a Store,
+    out: &'a mut dyn Write,
+    lines: u32,
+    squares: AHashMap<u64, u32>,
+    /// Those below a leaf, by level and children.
+    small_branches: AHashMap<(u32, [u32; 4]), u32>,
+    is_packed: bool,
+    table_bytes: usize,
+}
+
+impl Walk for Writer<'_> {
+    type Key = Id;
+    type Value = u32;
+
+    const LOWEST_REMEMBERED_LEVEL: u32 = LEAF_LEVEL;
+
+    fn shortcut(&self, id: Id, _: u32) -> Option<u32> {
+        id.is_empty().then_some(0)
+    }
+
+    fn leaf(&mut self, id: Id) -> Result<u32> {
+        if self.is_packed {
+            let children = self.quarters_of(&self.store.leaf(id).states(), (0, 0), BYTE_LEVEL)?;
+            return self.branch(BYTE_LEVEL, children);
+        }
+        let mut children = [0; 4];
+        for (quarter, child) in children.iter_mut().enumerate() {
+            *child = self.sixteen(self.store.leaf(id), quarter % 2 * 16, quarter / 2 * 16)?;
+        }
+        self.branch(LEAF_LEVEL, children)
+    }
+
+    fn quarters(&self, id: Id, _: u32) -> [Id; 4] {
+        self.store.children(id)
+    }
+
+    fn merge(&mut self, _: Id, level: u32, quarters: [u32; 4]) -> Result<u32> {
+        self.branch(if self.is_packed { level - EXTRA_LEVELS } else { level }, quarters)
+    }
+}
+
+impl Writer<'_> {
+    fn sixteen(&mut self, leaf: &Leaf, x: usize, y: usize) -> Result<u32> {
+        let mut children = [0; 4];
+        for (quarter, child) in children.iter_mut().enumerate() {
+            let rows =
+                std::array::from_fn(|row| (leaf.0[y + quarter / 2 * 8 + row] >> (x + quarter % 2 * 8)) as u8);
+            *child = self.square(u64::from_le_bytes(rows))?;
+        }
+        self.small_branch(BYTE_LEVEL + 1, children)
+    }
+
+    /// The children of a square of `level` within a packed leaf. At level 1 they are states.
+    fn quarters_of(&mut self, states: &States, (x, y): (usize, usize), level: u32) -> Result<[u32; 4]> {
+        let mut children = [0; 4];
+        for (quarter, child) in children.iter_mut().enumerate() {
+            let (x, y) = (x + ((quarter % 2) << (level - 1)), y + ((quarter / 2) << (level - 1)));
+            *child = if level == 1 {
+                states[y][x].into()
+            } else {
+                let quarters = self.quarters_of(states, (x, y), level - 1)?;
+                self.small_branch(level - 1, quarters)?
+            };
+        }
+        Ok(children)
+    }
+
+    fn small_branch(&mut self, level: u32, children: [u32; 4]) -> Result<u32> {
+        if let Some(&number) =
+            self.small_branches.get(&(level, children)).or((children == [0; 4]).then_some(&0))
+        {
+            return Ok(number);
+        }
+        let number = self.branch(level, children)?;
+        self.forget_if_large();
+        self.small_branches.insert((level, children), number);
+        Ok(number)
+    }
+
+    fn square(&mut self, square: u64) -> Result<u32> {
+        if let Some(&number) = self.squares.get(&square).or((square == 0).then_some(&0)) {
+            return Ok(number);
+        }
+        let mut line = Vec::with_capacity(80);
+        for row in &square.to_le_bytes()[..=square.ilog2() as usize / 8] {
+            line.extend((0..8 - row.leading_zeros()).map(|x| if row >> x & 1 == 1 { b'*' } else { b'.' }));
+            line.push(b'$');
+        }
+        line.push(b'\n');
+        self.out.write_all(&line)?;
+        self.lines += 1;
+        self.squares.insert(square, self.lines);
+        Ok(self.lines)
+    }
+
+    /// A chaotic world's small squares outweigh the world. Writing some twice only lengthens the file.
+    fn forget_if_large(&mut self) {
+        const BYTES_PER_ENTRY: usize = 64;
+        if (self.squares.len() + self.small_branches.len()) * BYTES_PER_ENTRY > self.table_bytes {
+            self.squares.clear();
+            self.small_branches.clear();
+        }
+    }
+
+    fn branch(&mut self, level: u32, [nw, ne, sw, se]: [u32; 4]) -> Result<u32> {
+        writeln!(self.out, "{level} {nw} {ne} {sw} {se}")?;
+        self.lines =
+            self.lines.checked_add(1).filter(|&lines| lines < u32::MAX - 64).ok_or_else(too_many_nodes)?;
+        Ok(self.lines)
+    }
+}

@@ -1,0 +1,81 @@
+//! A leaf as 8×8 cells with a state each.
+//!
+//! A cell is a 4×4 block of bits. Its middle rows hold the low and the high half of its state, and its
+//! outer rows are full unless that is 0. So whatever moves, crops or bounds bits does the same for cells.
+
+use crate::kernel::leaf::Leaf;
+
+/// The bits along one side of a cell.
+pub const BITS: usize = 4;
+
+/// The cells along one side of a leaf.
+pub const SIDE: usize = Leaf::SIDE / BITS;
+
+/// The lowest bit of each cell in a row of bits.
+pub const LOWEST: u32 = 0x1111_1111;
+
+/// Row by row.
+pub type States = [[u8; SIDE]; SIDE];
+
+/// The rows of bits for a row of cells, given the halves of their states.
+#[inline]
+pub fn rows_of(low: u32, high: u32) -> [u32; BITS] {
+    let any = low | high;
+    let outer = ((any | any >> 1 | any >> 2 | any >> 3) & LOWEST) * 0xf;
+    [outer, low, high, outer]
+}
+
+/// Each half byte in a byte of its own.
+#[inline]
+fn spread(halves: u32) -> u64 {
+    let word = (u64::from(halves) | u64::from(halves) << 16) & 0x0000_ffff_0000_ffff;
+    let word = (word | word << 8) & 0x00ff_00ff_00ff_00ff;
+    (word | word << 4) & 0x0f0f_0f0f_0f0f_0f0f
+}
+
+/// The low half of each byte.
+#[inline]
+fn gathered(bytes: u64) -> u32 {
+    let word = bytes & 0x0f0f_0f0f_0f0f_0f0f;
+    let word = (word | word >> 4) & 0x00ff_00ff_00ff_00ff;
+    let word = (word | word >> 8) & 0x0000_ffff_0000_ffff;
+    (word | word >> 16) as u32
+}
+
+/// The lowest bit of each of eight cells, side by side.
+#[inline]
+pub fn lowest_bits(row: u32) -> u32 {
+    let word = row & LOWEST;
+    let word = (word | word >> 3) & 0x0303_0303;
+    let word = (word | word >> 6) & 0x000f_000f;
+    (word | word >> 12) & 0xff
+}
+
+/// The reverse of [`lowest_bits`].
+#[inline]
+pub fn as_lowest_bits(bits: u32) -> u32 {
+    let word = (bits & 0xff | (bits & 0xff) << 12) & 0x000f_000f;
+    let word = (word | word << 6) & 0x0303_0303;
+    (word | word << 3) & LOWEST
+}
+
+impl Leaf {
+    #[inline]
+    pub fn packing(states: &States) -> Leaf {
+        let rows = states.map(u64::from_le_bytes).map(|row| rows_of(gathered(row), gathered(row >> 4)));
+        Leaf(bytemuck::cast(rows))
+    }
+
+    #[inline]
+    pub fn states(&self) -> States {
+        std::array::from_fn(|y| {
+            (spread(self.0[BITS * y + 1]) | spread(self.0[BITS * y + 2]) << 4).to_le_bytes()
+        })
+    }
+
+    /// Bit `x` is set if the cell in column `x` of row `y` is not in state 0.
+    #[inline]
+    pub fn occupied(&self, y: usize) -> u32 {
+        lowest_bits(self.0[BITS * y])
+    }
+}

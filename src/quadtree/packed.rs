@@ -1,0 +1,280 @@
+//! Trees whose cells have states.
+//!
+//! A packed tree is a plain one at four times the scale: see [`packing`]. So the store, the recursion and
+//! the walks that move or crop cells serve both. These are the walks that must look at states.
+
+use num_bigint::BigUint;
+
+use super::editor::Editor;
+use super::transform::within_leaf;
+use super::walk::Walk;
+use crate::error::Result;
+use crate::geometry::{Point, Rect};
+use crate::kernel::Leaf;
+use crate::kernel::packing::{self, BITS, SIDE};
+use crate::store::{Id, LEAF_LEVEL, Quad, Store, Tree};
+
+/// How many levels deeper a tree is once it is packed.
+pub const EXTRA_LEVELS: u32 = BITS.ilog2();
+
+/// Some states, never with 0 among them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum States {
+    All,
+    /// The live cells of a History rule.
+    Odd,
+    Only(u8),
+}
+
+impl States {
+    pub fn contains(self, state: u8) -> bool {
+        match self {
+            Self::All => state != 0,
+            Self::Odd => state % 2 == 1,
+            Self::Only(own) => state == own && own != 0,
+        }
+    }
+
+    /// For each row of a packed leaf, a bit for each cell that is in one of them.
+    fn within(self, leaf: &Leaf) -> [u32; SIDE] {
+        match self {
+            Self::All => std::array::from_fn(|y| leaf.occupied(y)),
+            Self::Odd => std::array::from_fn(|y| packing::lowest_bits(leaf.0[BITS * y + 1])),
+            Self::Only(_) => leaf
+                .states()
+                .map(|row| row.iter().rfold(0, |bits, &state| bits << 1 | u32::from(self.contains(state)))),
+        }
+    }
+}
+
+/// The top-left bit of a cell.
+pub fn bit_of(cell: &Point) -> Point {
+    Point::new(&cell.x * BITS, (&cell.y - 1) * BITS + 1)
+}
+
+pub(super) fn bits_of(cells: &Rect) -> Rect {
+    Rect::new(bit_of(&cells.corner()), &cells.width * BITS, &cells.height * BITS)
+}
+
+pub(super) fn cells_of(bits: &Rect) -> Rect {
+    let corner = Point::new(&bits.x >> EXTRA_LEVELS, ((&bits.y - 1) >> EXTRA_LEVELS) + 1);
+    Rect::new(corner, &bits.width / BITS, &bits.height / BITS)
+}
+
+impl Tree {
+    /// With each bit taken for a cell.
+    pub fn as_bits(self) -> Self {
+        Self::plain(self.root, self.level)
+    }
+
+    /// The reverse of that. There is only one empty tree.
+    pub fn as_packed(self) -> Self {
+        Self { is_packed: !self.root.is_empty(), ..self }
+    }
+}
+
+impl Editor<'_> {
+    /// The same cells as a packed tree. Those of a plain one are in state 1.
+    pub fn pack(&mut self, tree: Tree) -> Result<Tree> {
+        if tree.is_packed { Ok(tree) } else { self.pack_as(tree, 1) }
+    }
+
+    /// A plain tree's cells, all in `state`.
+    pub fn pack_as(&mut self, tree: Tree, state: u8) -> Result<Tree> {
+        let root = self.map_leaves(tree.root, tree.level, |editor, id| {
+            let Leaf(rows) = *editor.store().leaf(id);
+            let mut grid = [[Id::EMPTY; BITS]; BITS];
+            for (place, id) in grid.as_flattened_mut().iter_mut().enumerate() {
+                let cell =
+                    |x: usize, y: usize| rows[place / BITS * SIDE + y] >> (place % BITS * SIDE + x) & 1;
+                let states = std::array::from_fn(|y| std::array::from_fn(|x| state * cell(x, y) as u8));
+                *id = editor.add_leaf(&Leaf::packing(&states))?;
+            }
+            let [nw, ne, sw, se] =
+                [(0, 0), (2, 0), (0, 2), (2, 2)].map(|(x, y)| editor.join(super::quad_at(&grid, x, y)));
+            editor.join([nw?, ne?, sw?, se?])
+        })?;
+        Ok(self.trim(Tree::plain(root, tree.level + EXTRA_LEVELS))?.as_packed())
+    }
+
+    /// The cells that are in one of `states`, as a plain tree.
+    pub fn project(&mut self, tree: Tree, states: States) -> Result<Tree> {
+        if !tree.is_packed {
+            return Ok(if states.contains(1) { tree } else { Tree::EMPTY });
+        }
+        let tree = self.expand(tree, Tree::EMPTY.level + EXTRA_LEVELS)?;
+        let level = tree.level - EXTRA_LEVELS;
+        let root = self.map_leaves(tree.root, level, |editor, id| {
+            let (store, mut leaf) = (editor.store(), Leaf::EMPTY);
+            for (place, &id) in store.grandchildren(store.children(id)).as_flattened().iter().enumerate() {
+                for (row, bits) in leaf.0[place / BITS * SIDE..].iter_mut().zip(states.within(store.leaf(id)))
+                {
+                    *row |= bits << (place % BITS * SIDE);
+                }
+            }
+            editor.add_leaf(&leaf)
+        })?;
+        self.trim(Tree::plain(root, level))
+    }
+
+    /// With any state above `highest` made that.
+    pub fn limit_states(&mut self, tree: Tree, highest: u8) -> Result<Tree> {
+        let tree = self.pack(tree)?;
+        let root = self.map_leaves(tree.root, tree.level, |editor, id| {
+            let states = editor.store().leaf(id).states();
+            editor.add_leaf(&Leaf::packing(&states.map(|row| row.map(|state| state.min(highest)))))
+        })?;
+        Ok(Tree { root, ..tree })
+    }
+
+    /// The tree with `each` of the nodes that lie `level - LEAF_LEVEL` levels below `root`.
+    fn map_leaves(
+        &mut self,
+        root: Id,
+        level: u32,
+        each: impl Fn(&mut Editor<'_>, Id) -> Result<Id>,
+    ) -> Result<Id> {
+        let task = self.task;
+        self.memo().run(&mut MapLeaves { editor: self, each }, root, level, task)
+    }
+
+    pub fn state_at(&self, tree: Tree, place: &Point) -> u8 {
+        if !tree.is_packed {
+            return self.is_alive(tree, place).into();
+        }
+        let cover = self.cover(tree, &bit_of(place), LEAF_LEVEL);
+        self.store().leaf(cover.quad[0]).states()[within_leaf(&cover.y) / BITS][within_leaf(&cover.x) / BITS]
+    }
+
+    /// The number of cells that are in one of `states`.
+    pub fn count(&mut self, tree: Tree, states: States) -> Result<BigUint> {
+        if !tree.is_packed {
+            return if states.contains(1) { self.population(tree) } else { Ok(BigUint::ZERO) };
+        }
+        let (stores, task, (level, copies)) = (&*self.stores, self.task, self.measurable_nodes(tree));
+        self.measurements.counts.with(stores, |memo| {
+            let mut count = |id: Id| memo.run(&mut Count(stores), (id, states), level, task);
+            copies.into_iter().map(|(id, times)| Ok(times * count(id)?)).sum()
+        })
+    }
+
+    /// The states above 0 that some cell has, lowest first.
+    pub fn states_in_use(&self, tree: Tree) -> Result<Vec<u8>> {
+        let used = match tree.is_packed {
+            true => self.memo().run(&mut InUse(self.store()), tree.root, tree.level, self.task)?,
+            false => [u64::from(!tree.root.is_empty()) << 1, 0, 0, 0],
+        };
+        Ok((1..=u8::MAX).filter(|state| used[usize::from(state / 64)] >> (state % 64) & 1 == 1).collect())
+    }
+
+    /// Like [`Editor::for_each_run`] for a packed tree, with each run in one state. Its sides are below 2^60.
+    pub(super) fn for_each_packed_run(
+        &self,
+        tree: Tree,
+        bounds: &Rect,
+        mut visit: impl FnMut(super::Run) -> Result<()>,
+    ) -> Result<()> {
+        let cells = |bits: u64| bits / BITS as u64;
+        self.for_each_band(tree, &bits_of(bounds), |leaves, top, inset| {
+            for y in 0..SIDE {
+                let mut open: Option<super::Run> = None;
+                for &(left, id) in leaves.iter().filter(|&&(_, id)| self.store().leaf(id).occupied(y) != 0) {
+                    for (x, state) in (0..).zip(self.store().leaf(id).states()[y]).filter(|cell| cell.1 != 0)
+                    {
+                        let (x, y) =
+                            (cells(left) + x - cells(inset.0), cells(top) + y as u64 - cells(inset.1));
+                        match &mut open {
+                            Some(open) if (open.x + open.length, open.state) == (x, state) => {
+                                open.length += 1
+                            }
+                            _ => open
+                                .replace(super::Run { x, y, length: 1, state })
+                                .map_or(Ok(()), &mut visit)?,
+                        }
+                    }
+                }
+                open.map_or(Ok(()), &mut visit)?;
+            }
+            Ok(())
+        })
+    }
+}
+
+struct MapLeaves<'e, 'a, F> {
+    editor: &'e mut Editor<'a>,
+    each: F,
+}
+
+impl<F: Fn(&mut Editor<'_>, Id) -> Result<Id>> Walk for MapLeaves<'_, '_, F> {
+    type Key = Id;
+    type Value = Id;
+
+    const LOWEST_REMEMBERED_LEVEL: u32 = LEAF_LEVEL;
+
+    fn shortcut(&self, id: Id, _: u32) -> Option<Id> {
+        id.is_empty().then_some(id)
+    }
+
+    fn leaf(&mut self, id: Id) -> Result<Id> {
+        (self.each)(self.editor, id)
+    }
+
+    fn quarters(&self, id: Id, _: u32) -> Quad {
+        self.editor.store().children(id)
+    }
+
+    fn merge(&mut self, _: Id, _: u32, quarters: Quad) -> Result<Id> {
+        self.editor.join(quarters)
+    }
+}
+
+struct Count<'a>(&'a Store);
+
+impl Walk for Count<'_> {
+    type Key = (Id, States);
+    type Value = u128;
+
+    fn shortcut(&self, (id, _): Self::Key, _: u32) -> Option<u128> {
+        id.is_empty().then_some(0)
+    }
+
+    fn leaf(&mut self, (id, states): Self::Key) -> Result<u128> {
+        Ok(states.within(self.0.leaf(id)).iter().map(|row| u128::from(row.count_ones())).sum())
+    }
+
+    fn quarters(&self, (id, states): Self::Key, _: u32) -> [Self::Key; 4] {
+        self.0.children(id).map(|child| (child, states))
+    }
+
+    fn merge(&mut self, _: Self::Key, _: u32, quarters: [u128; 4]) -> Result<u128> {
+        Ok(quarters.iter().sum())
+    }
+}
+
+/// Its value has a bit for each state.
+struct InUse<'a>(&'a Store);
+
+impl Walk for InUse<'_> {
+    type Key = Id;
+    type Value = [u64; 4];
+
+    fn shortcut(&self, id: Id, _: u32) -> Option<[u64; 4]> {
+        id.is_empty().then_some([0; 4])
+    }
+
+    fn leaf(&mut self, id: Id) -> Result<[u64; 4]> {
+        let mut used = [0; 4];
+        for state in self.0.leaf(id).states().into_iter().flatten() {
+            used[usize::from(state / 64)] |= 1 << (state % 64);
+        }
+        Ok(used)
+    }
+
+    fn quarters(&self, id: Id, _: u32) -> Quad {
+        self.0.children(id)
+    }
+
+    fn merge(&mut self, _: Id, _: u32, quarters: [[u64; 4]; 4]) -> Result<[u64; 4]> {
+        Ok(std::array::from_fn(|word| quarters.iter().fold(0, |used, quarter| used | quarter[word])))
+    }
+}

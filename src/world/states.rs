@@ -1,0 +1,159 @@
+//! Cells with more than two states.
+//!
+//! Under a two-state rule a world's tree is always plain. Under any other it may be packed, or plain while
+//! all its cells are in state 1.
+
+use num_bigint::{BigInt, BigUint};
+
+use super::state::World;
+use crate::error::{Cause, Result, invalid};
+use crate::geometry::{Point, Rect};
+use crate::quadtree::{Combination, States};
+use crate::rule::{Rule, WALL};
+use crate::task::Task;
+
+/// States. With two, 1 is alive.
+impl World {
+    /// The state of the cell in column `x` and row `y`.
+    pub fn state(&self, x: impl Into<BigInt>, y: impl Into<BigInt>) -> u8 {
+        let place = Point::new(x, y);
+        self.measure(|editor, tree| Ok(editor.state_at(tree, &place)))
+    }
+
+    /// Fails if the rule has no such state, or the cell is outside a bounded grid.
+    ///
+    /// ```
+    /// let mut wire = lifeleap::World::read("x = 3, y = 1, rule = WireWorld\n3C!".as_bytes())?;
+    /// wire.set_state(0, 0, 1)?;
+    /// wire.step(1u8)?;
+    /// assert_eq!([0, 1, 2].map(|x| wire.state(x, 0)), [2, 1, 3]);
+    /// # Ok::<(), lifeleap::Error>(())
+    /// ```
+    pub fn set_state(&mut self, x: impl Into<BigInt>, y: impl Into<BigInt>, state: u8) -> Result<()> {
+        let place = Point::new(x, y);
+        self.check_inside(&place)?;
+        *self = self.painted_in(&Rect::new(place, 1u8, 1u8), state, &Task::new())?;
+        Ok(())
+    }
+
+    /// Each state above 0 that some cell has, lowest first, with the number of such cells.
+    pub fn state_counts(&self, task: &Task) -> Result<Vec<(u8, BigUint)>> {
+        if !self.is_packed() {
+            return Ok(self.bounds().map(|_| (1, self.population().clone())).into_iter().collect());
+        }
+        self.inspect(task, |editor, tree| {
+            let states = editor.states_in_use(tree)?.into_iter();
+            states.map(|state| Ok((state, editor.count(tree, States::Only(state))?))).collect()
+        })
+    }
+
+    /// The cells that are in `state`, each now in state 1.
+    pub fn cells_in_state(&self, state: u8, task: &Task) -> Result<World> {
+        self.projected(States::Only(state), task)
+    }
+
+    /// With every live cell in `state`, and all others in state 0. Fails if the rule has no such state.
+    pub fn with_live_cells_in(&self, state: u8, task: &Task) -> Result<World> {
+        self.check_state(state)?;
+        let live = self.live(task)?;
+        if state == 1 { Ok(live) } else { live.derive(task, |editor, tree| editor.pack_as(tree, state)) }
+    }
+
+    /// The same cells under another rule. Only a History rule keeps marks, and any other state that the
+    /// rule lacks becomes its highest.
+    pub fn under(&self, rule: Rule, task: &Task) -> Result<World> {
+        let drops_marks = self.rule.has_history() && !rule.has_history();
+        let cells = match rule.states() {
+            _ if !self.is_packed() => self.clone(),
+            _ if drops_marks || !rule.needs_states() => self.live(task)?,
+            states if states >= self.rule.states() => self.clone(),
+            states => self.derive(task, |editor, tree| editor.limit_states(tree, (states - 1) as u8))?,
+        };
+        Ok(cells.with_rule(rule))
+    }
+}
+
+impl World {
+    pub(crate) fn is_packed(&self) -> bool {
+        self.cells.root.is_packed()
+    }
+
+    pub(crate) fn packed(&self, task: &Task) -> Result<World> {
+        if self.is_packed() { Ok(self.clone()) } else { self.derive(task, |editor, tree| editor.pack(tree)) }
+    }
+
+    pub(super) fn live_states(&self) -> States {
+        if self.rule.has_history() { States::Odd } else { States::All }
+    }
+
+    /// The cells that are in one of `states`, as a plain tree.
+    pub(crate) fn projected(&self, states: States, task: &Task) -> Result<World> {
+        match !self.is_packed() && states.contains(1) {
+            true => Ok(self.clone()),
+            false => self.derive(task, |editor, tree| editor.project(tree, states)),
+        }
+    }
+
+    /// The live cells, as a plain tree.
+    pub(crate) fn live(&self, task: &Task) -> Result<World> {
+        self.projected(self.live_states(), task)
+    }
+
+    /// The number of cells that are not in state 0, marks included.
+    pub(crate) fn occupied_cells(&self) -> BigUint {
+        match self.rule.has_history() {
+            true => self.measure(|editor, tree| editor.count(tree, States::All)),
+            false => self.population().clone(),
+        }
+    }
+
+    pub(crate) fn states_in_use(&self, task: &Task) -> Result<Vec<u8>> {
+        self.inspect(task, |editor, tree| editor.states_in_use(tree))
+    }
+
+    fn check_state(&self, state: u8) -> Result<()> {
+        match self.rule.states() {
+            states if u16::from(state) < states => Ok(()),
+            states => Err(invalid!("{} has no state {state}, only 0 to {}", self.rule, states - 1)),
+        }
+    }
+
+    /// With every cell of `area`, which lies within the grid, in `state`.
+    pub(crate) fn painted_in(&self, area: &Rect, state: u8, task: &Task) -> Result<World> {
+        self.check_state(state)?;
+        self.derive(task, |editor, tree| {
+            let solid = editor.solid(area)?;
+            let solid = if state > 1 { editor.pack_as(solid, state)? } else { solid };
+            editor.combine(tree, if state == 0 { Combination::Difference } else { Combination::Union }, solid)
+        })
+    }
+
+    /// The cells that have another state in `other`.
+    pub(crate) fn unlike(&self, other: &World, task: &Task) -> Result<World> {
+        self.derive_with(other, task, |editor, tree, other| editor.unlike(tree, other))
+    }
+
+    /// What a question is about. Marks have no bearing on live cells, so unless there are walls they are left out.
+    pub(crate) fn for_questions(&self, task: &Task) -> Result<World> {
+        if self.rule.has_history() && !self.states_in_use(task)?.contains(&WALL) {
+            self.under(self.rule.without_history(), task)
+        } else if self.rule.needs_states() {
+            self.packed(task)
+        } else {
+            Ok(self.clone())
+        }
+    }
+
+    /// The same, for a `question` about separate objects, which only an ordinary two-state rule allows.
+    pub(crate) fn for_objects(&self, question: &'static str, task: &Task) -> Result<World> {
+        let world = self.for_questions(task)?;
+        if world.rule.is_two_state() { Ok(world) } else { Err(world.cannot(question)) }
+    }
+
+    pub(crate) fn cannot(&self, question: &'static str) -> crate::error::Error {
+        let has_walls = self.rule.has_history()
+            && self.measure(|editor, tree| editor.states_in_use(tree)).contains(&WALL);
+        let walls = if has_walls { " with walls" } else { "" };
+        Cause::Unanswerable { question, rule: format!("{}{walls}", self.rule) }.into()
+    }
+}
