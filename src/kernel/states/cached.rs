@@ -1,10 +1,12 @@
-//! Rule files, cell by cell. Only a cell beside one that changed is looked at again, and the file is asked
-//! about each neighbourhood about once.
+//! Rule files, cell by cell, on the packed rows as they are.
+//!
+//! A cell is looked at only beside one that is restless or has just changed, and the file is asked about
+//! each neighbourhood about once.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use super::packing::SIDE;
+use super::packing::{self, BITS, SIDE};
 use crate::kernel::batch::Blocks;
 use crate::kernel::leaf::{Block, Leaf};
 use crate::rule::RuleFile;
@@ -12,96 +14,154 @@ use crate::rule::RuleFile;
 /// The cells along one side of a block.
 const ROWS: usize = 2 * SIDE;
 
-/// A neighbourhood has 72 bits. This many go into the place of its entry, so that the others fit in one
-/// atomic word with the answer and a bit that tells it from an empty entry.
+/// The lowest bit of each cell in a row of a block.
+const LOWEST: u64 = packing::LOWEST as u64 * (1 << 32 | 1);
+
+/// A neighbourhood has up to 72 bits. This many go into the place of its entry, so that the others fit in
+/// one atomic word with the answer and a bit that tells it from an empty entry.
 const INDEX_BITS: u32 = 17;
 const FILLED: u64 = 256;
 
-/// The states of a block, row by row, with room to read a word at the last cell.
-type Bytes = [u8; ROWS * ROWS + 4];
-
-/// A bit for each cell of a block.
-type Mask = [u32; ROWS];
+/// Four bits for each cell of a block: one half of its state, or a flag in the lowest.
+type Rows = [u64; ROWS];
 
 pub struct CachedRule {
     file: Arc<RuleFile>,
-    /// For each row of a neighbourhood, the bytes that the rule looks at.
-    relevant: [u32; 3],
+    /// The half bytes of a neighbourhood that the rule looks at.
+    relevant: u64,
     has_corners: bool,
+    /// States that change nothing among themselves: those whose bits under a mask have a value.
+    inert: Vec<(u8, u8)>,
     cache: Box<[AtomicU64; 1 << INDEX_BITS]>,
 }
 
 impl CachedRule {
     pub fn new(file: Arc<RuleFile>) -> Self {
-        let mut relevant = [0; 3];
-        file.inputs.iter().for_each(|place| relevant[place / 3] |= 0xff << (8 * (place % 3)));
-        Self { has_corners: file.inputs.len() > 5, file, relevant, cache: bytemuck::zeroed_box() }
+        let relevant = file.inputs.iter().map(|place| 0xf << (BITS * place)).sum();
+        let (has_corners, inert) = (file.inputs.len() > 5, as_masks(&file.inert_states(), file.states));
+        Self { file, relevant, has_corners, inert, cache: bytemuck::zeroed_box() }
     }
 
     pub fn step(&self, blocks: &mut Blocks<'_>, generations: usize) {
         for (place, centre) in blocks.centres.iter_mut().enumerate() {
-            let outside = blocks.walls.get(place).map(|&walls| occupied(walls)).unwrap_or_default();
-            *centre = self.centre(blocks.cells[place], &outside, generations);
+            let outside = blocks.walls.get(place).map(|&walls| rows_of(walls, 0));
+            *centre = match self.file.states {
+                ..=16 => self.centre::<1>(blocks.cells[place], outside.as_ref(), generations),
+                _ => self.centre::<2>(blocks.cells[place], outside.as_ref(), generations),
+            };
         }
     }
 
-    fn centre(&self, block: Block<'_>, outside: &Mask, generations: usize) -> Leaf {
-        let mut now: Bytes = [0; _];
-        for (quarter, leaf) in block.iter().enumerate() {
-            for (y, row) in leaf.states().iter().enumerate() {
-                now[(quarter / 2 * SIDE + y) * ROWS + quarter % 2 * SIDE..][..SIDE].copy_from_slice(row);
-            }
+    /// States have so many `HALVES`.
+    #[inline]
+    fn centre<const HALVES: usize>(
+        &self,
+        block: Block<'_>,
+        outside: Option<&Rows>,
+        generations: usize,
+    ) -> Leaf {
+        let mut now = [[0; ROWS]; HALVES];
+        for (half, rows) in now.iter_mut().enumerate() {
+            *rows = rows_of(block, 1 + half);
         }
-        // Empty space stays empty, so it is as if all that is there had just appeared.
-        let mut changed = occupied(block);
+        let mut changed = self.restless(&now);
         for to_go in (0..generations).rev() {
             let (margin, before, mut next) = (SIDE / 2 - to_go, std::mem::take(&mut changed), now);
-            let columns = (1 << (ROWS - margin)) - (1 << margin);
+            let columns = LOWEST >> (2 * BITS * margin) << (BITS * margin);
             for y in margin..ROWS - margin {
                 let near = before[y - 1] | before[y] | before[y + 1];
                 let beside = if self.has_corners { near } else { before[y] };
-                let mut cells = (near | beside << 1 | beside >> 1) & columns & !outside[y];
+                let mut cells =
+                    (near | beside << BITS | beside >> BITS) & columns & !outside.map_or(0, |rows| rows[y]);
                 while cells != 0 {
-                    let x = cells.trailing_zeros() as usize % ROWS;
+                    let shift = cells.trailing_zeros();
                     cells &= cells - 1;
-                    let state = self.next(&now, y * ROWS + x);
-                    changed[y] |= u32::from(state != now[y * ROWS + x]) << x;
-                    next[y * ROWS + x] = state;
+                    let flips = u64::from(self.flips(&now, shift, y));
+                    changed[y] |= u64::from(flips != 0) << shift;
+                    for (half, rows) in next.iter_mut().enumerate() {
+                        rows[y] ^= (flips >> (BITS * half) & 0xf) << shift;
+                    }
                 }
             }
             now = next;
         }
-        Leaf::packing(&std::array::from_fn(|y| {
-            std::array::from_fn(|x| now[(SIDE / 2 + y) * ROWS + SIDE / 2 + x])
-        }))
+        let mut centre = Leaf::EMPTY;
+        for (y, bits) in centre.0.as_chunks_mut().0.iter_mut().enumerate() {
+            let middle = |half: usize| {
+                now.get(half).map_or(0, |rows| (rows[SIDE / 2 + y] >> (BITS * SIDE / 2)) as u32)
+            };
+            *bits = packing::rows_of(middle(0), middle(1));
+        }
+        centre
     }
 
+    /// A flag for each cell that is not in an inert state.
+    #[inline]
+    fn restless<const HALVES: usize>(&self, halves: &[Rows; HALVES]) -> Rows {
+        let mut restless = [LOWEST; ROWS];
+        for &(mask, value) in &self.inert {
+            let for_all = |bits: u8, half: usize| u64::from(bits >> (BITS * half) & 0xf) * LOWEST;
+            for (y, flags) in restless.iter_mut().enumerate() {
+                let differing = |half: usize| halves[half][y] & for_all(mask, half) ^ for_all(value, half);
+                let bits = if HALVES == 1 { differing(0) } else { differing(0) | differing(HALVES - 1) };
+                let pairs = bits | bits >> 2;
+                *flags &= pairs | pairs >> 1;
+            }
+        }
+        restless
+    }
+
+    /// The bits of its state that change, for the cell that starts at bit `shift` of row `y`.
     #[inline(always)]
-    fn next(&self, states: &Bytes, place: usize) -> u8 {
-        let around = &states[place - ROWS - 1..][..2 * ROWS + 4];
-        let row = |y: usize| {
-            bytemuck::pod_read_unaligned::<u32>(&around[y * ROWS..][..4]).to_le() & self.relevant[y]
+    fn flips<const HALVES: usize>(&self, halves: &[Rows; HALVES], shift: u32, y: usize) -> u8 {
+        let around = |rows: &Rows| {
+            let three = |row: u64| row >> (shift - BITS as u32) & 0xfff;
+            (three(rows[y - 1]) | three(rows[y]) << 12 | three(rows[y + 1]) << 24) & self.relevant
         };
-        let rows = [row(0), row(1), row(2)];
-        let key = u64::from(rows[0]) | u64::from(rows[1]) << 24 | u64::from(rows[2] & 0x7f) << 48;
-        let index = key.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (64 - INDEX_BITS) ^ u64::from(rows[2] >> 7);
+        let (low, high) = (around(&halves[0]), halves.get(1).map_or(0, around));
+        let key = low | high >> INDEX_BITS << 36;
+        let index = key.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (64 - INDEX_BITS) ^ high;
         let (slot, tag) = (&self.cache[index as usize % (1 << INDEX_BITS)], key << 9 | FILLED);
         let entry = slot.load(Relaxed);
-        if entry & !0xff == tag { entry as u8 } else { self.ask(rows, slot, tag) }
+        if entry & !0xff == tag { entry as u8 } else { self.ask([low, high], slot, tag) }
     }
 
     #[cold]
     #[inline(never)]
-    fn ask(&self, rows: [u32; 3], slot: &AtomicU64, tag: u64) -> u8 {
-        let state = self.file.next(std::array::from_fn(|place| rows[place / 3].to_le_bytes()[place % 3]));
-        slot.store(tag | u64::from(state), Relaxed);
-        state
+    fn ask(&self, [low, high]: [u64; 2], slot: &AtomicU64, tag: u64) -> u8 {
+        let half = |halves: u64, place: usize| (halves >> (BITS * place) & 0xf) as u8;
+        let cells = std::array::from_fn(|place| half(low, place) | half(high, place) << BITS);
+        let flips = self.file.next(cells) ^ cells[4];
+        slot.store(tag | u64::from(flips), Relaxed);
+        flips
     }
 }
 
-fn occupied(block: Block<'_>) -> Mask {
-    std::array::from_fn(|y| {
-        let [west, east] = [0, 1].map(|side| block[y / SIDE * 2 + side].occupied(y % SIDE));
-        west | east << SIDE
-    })
+/// The row of bits at `offset` within each row of cells.
+#[inline]
+fn rows_of([nw, ne, sw, se]: Block<'_>, offset: usize) -> Rows {
+    let mut rows = [0; ROWS];
+    for y in 0..SIDE {
+        let joined = |west: &Leaf, east: &Leaf| {
+            u64::from(west.0[BITS * y + offset]) | u64::from(east.0[BITS * y + offset]) << 32
+        };
+        (rows[y], rows[SIDE + y]) = (joined(nw, ne), joined(sw, se));
+    }
+    rows
+}
+
+/// A few masks and values that between them match just the `members` among a rule's `states`.
+fn as_masks(members: &[u8], states: u16) -> Vec<(u8, u8)> {
+    let mut masks: Vec<(u8, u8)> = Vec::new();
+    for &member in members {
+        let is_exact = |&mask: &u8| {
+            (0..=(states - 1) as u8).all(|state| state & mask != member & mask || members.contains(&state))
+        };
+        if masks.iter().all(|&(mask, value)| member & mask != value) {
+            let widened = |mask: u8, bit: u32| Some(mask & !(1 << bit)).filter(is_exact).unwrap_or(mask);
+            let mask = (0..u8::BITS).fold(u8::MAX, widened);
+            masks.push((mask, member & mask));
+        }
+    }
+    masks
 }

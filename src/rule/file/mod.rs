@@ -84,6 +84,20 @@ impl RuleFile {
         }
     }
 
+    /// Some states such that a cell never changes while it and all its neighbours have only those. 0 is one.
+    pub fn inert_states(&self) -> Vec<u8> {
+        let mut inert = vec![0];
+        for state in 1..=(self.states - 1) as u8 {
+            inert.push(state);
+            let may_change = match &self.function {
+                Function::Table(groups) => groups.iter().any(|group| group.may_change(&inert)),
+                Function::Tree(tree) => tree.may_change(&inert),
+            };
+            inert.truncate(inert.len() - usize::from(may_change));
+        }
+        inert
+    }
+
     pub fn neighbourhood(&self) -> Neighbourhood {
         match self.inputs.len() {
             9 => Neighbourhood::Moore,

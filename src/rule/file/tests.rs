@@ -59,6 +59,12 @@ fn a_variable_that_is_named_twice_is_one_state_and_the_first_line_wins() {
 }
 
 #[test]
+fn states_that_do_nothing_among_themselves_are_found() {
+    let inert = |(_, text): (&str, &str)| RuleFile::parse(text).unwrap().inert_states();
+    assert_eq!(folders::BUILT_IN.map(inert), [[0, 3], [0, 1]]);
+}
+
+#[test]
 fn variables_are_not_multiplied_out() {
     let all = (0..256).map(|state| state.to_string()).collect::<Vec<_>>().join(",");
     let variables: String = "abcd".chars().map(|name| format!("var {name}={{{all}}}\n")).collect();

@@ -167,6 +167,16 @@ impl Group {
         Self { transitions, symmetry, states, takers }
     }
 
+    /// False only if no cell can change among only these `states`.
+    pub fn may_change(&self, states: &[u8]) -> bool {
+        self.transitions.iter().any(|Transition { inputs, output, .. }| {
+            let changes = |&state: &u8| inputs[0].accepts(state) && output.states() != [state];
+            !output.is_same_variable(&inputs[0])
+                && states.iter().any(changes)
+                && inputs[1..].iter().all(|term| states.iter().any(|&state| term.accepts(state)))
+        })
+    }
+
     /// What the first transition that matches gives.
     pub fn next(&self, cells: &[u8]) -> Option<u8> {
         let mut images = self.symmetry.images(cells);

@@ -23,6 +23,18 @@ impl Tree {
         inputs.iter().fold(self.levels.len() - 1, child) as u8
     }
 
+    /// Whether a cell can change among only these `states`. The lowest level asks for the cell itself.
+    pub fn may_change(&self, states: &[u8]) -> bool {
+        let mut changes: Vec<bool> = Vec::with_capacity(self.levels.len());
+        for (&level, children) in self.levels.iter().zip(self.children.chunks(self.states)) {
+            changes.push(states.iter().any(|&state| match children[usize::from(state)] {
+                next if level == 1 => next != u32::from(state),
+                node => changes[node as usize],
+            }));
+        }
+        changes.last() == Some(&true)
+    }
+
     fn add(&mut self, line: &str, states: u16) -> Result<()> {
         let mut words = line.split_whitespace();
         let level =

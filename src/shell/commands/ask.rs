@@ -97,7 +97,7 @@ impl Invocation<'_> {
         } else {
             format!(":\n{}.", objects_in_words(&settling.objects, !is_bounded))
         };
-        if settling.unsorted_cells.bits() > 0 {
+        if settling.unsorted_cells.bits() > 0 && self.world().rule().is_two_state() {
             text += &format!(
                 "\nThat leaves {} unsorted: they need the edges to be periodic, or are too many for a census.",
                 counted(&settling.unsorted_cells, "cell")
