@@ -45,6 +45,8 @@ mod kernel;
 mod modular;
 #[forbid(unsafe_code)]
 mod number;
+#[cfg(feature = "python")]
+mod python;
 #[forbid(unsafe_code)]
 mod quadtree;
 #[forbid(unsafe_code)]

@@ -7,6 +7,7 @@ mod ash;
 mod cells;
 mod census;
 mod compare;
+mod components;
 mod cycle;
 mod details;
 mod effort;

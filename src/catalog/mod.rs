@@ -1,8 +1,10 @@
 //! The classic patterns in `patterns/`, built into the binary.
 
 mod folders;
+mod names;
 
 pub use folders::{PatternFile, pattern_files};
+pub use names::{is_pattern_text, not_found};
 
 use crate::error::Result;
 use crate::format::{self, Choices, Input, Pattern};

@@ -118,7 +118,7 @@ fn broken_and_oversized_files_are_refused_with_the_reason() {
         ("[M2]\n*********$", "line 2"),
         ("[M2]\n*$\n4 1 0 0", "line 3"),
         (&format!("[M2]\n*$\n{deep}"), "too deep"),
-        ("#MCell 4.20\n", "MCell"),
+        ("#MCell 4.20\n", "no #L lines"),
         ("PK\x03\x04....", "zip"),
         ("import golly as g\ng.putcells('x = 1, y = 1')", "Golly script"),
         ("!Name: x\n.O.\n.X.", "line 3: `X`"),

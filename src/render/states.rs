@@ -1,7 +1,5 @@
 //! The state that each dot of a picture is drawn in.
 
-use num_traits::ToPrimitive;
-
 use crate::error::Result;
 use crate::task::Task;
 use crate::world::{Viewport, World};
@@ -11,20 +9,10 @@ const MAX_STATES_FROM_AFAR: usize = 12;
 
 /// Row by row. Of several cells, a dot has the commonest state, but live cells hide history marks.
 pub fn of_dots(world: &World, view: &Viewport, task: &Task) -> Result<Option<Vec<u8>>> {
-    let (seen, mut states) = (world.cropped(&view.area(), task)?, vec![0; view.width * view.height]);
-    let Some(bounds) = seen.bounds() else { return Ok(Some(states)) };
     if view.zoom.bits() == 1 {
-        let offset = view.corner.to(&bounds.corner());
-        let first = (offset.y * view.width + offset.x).to_usize().unwrap_or(0);
-        seen.inspect(task, |editor, tree| {
-            editor.for_each_run(tree, bounds, |run| {
-                states[first + run.y as usize * view.width + run.x as usize..][..run.length as usize]
-                    .fill(run.state);
-                Ok(())
-            })
-        })?;
-        return Ok(Some(states));
+        return world.states_within(&view.area(), task).map(Some);
     }
+    let (seen, mut states) = (world.cropped(&view.area(), task)?, vec![0; view.width * view.height]);
     let in_use = seen.states_in_use(task)?;
     if in_use.len() > MAX_STATES_FROM_AFAR {
         return Ok(None);

@@ -101,6 +101,12 @@ impl Rule {
         Self { table: Table::default(), family, neighbourhood, spelling, symmetries: Arc::default() }
     }
 
+    /// A rule that was found in a folder goes by the name of its file.
+    #[cfg(feature = "python")]
+    pub(crate) fn renamed(self, name: &str) -> Self {
+        Self { spelling: name.into(), ..self }
+    }
+
     /// The text of the rule file that it came from, if it did.
     pub fn rule_file(&self) -> Option<&str> {
         if let Family::File(file) = &self.family { Some(&file.text) } else { None }

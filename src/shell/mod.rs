@@ -26,5 +26,9 @@ mod viewer;
 mod words;
 
 pub use front::run_command_line;
+#[cfg(feature = "python")]
+pub use front::run_with_arguments;
 #[cfg(fuzzing)]
 pub use fuzz_entry::check_shell_parsers;
+#[cfg(feature = "python")]
+pub use values::memory as parse_memory;

@@ -3,6 +3,8 @@
 mod catagolue;
 mod context;
 mod edit;
+#[cfg(feature = "python")]
+mod hosting;
 mod sampling;
 mod soup;
 mod state;

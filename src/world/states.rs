@@ -4,6 +4,7 @@
 //! all its cells are in state 1.
 
 use num_bigint::{BigInt, BigUint};
+use num_traits::ToPrimitive;
 
 use super::state::World;
 use crate::error::{Cause, Result, invalid};
@@ -126,6 +127,23 @@ impl World {
             let solid = if state > 1 { editor.pack_as(solid, state)? } else { solid };
             editor.combine(tree, if state == 0 { Combination::Difference } else { Combination::Union }, solid)
         })
+    }
+
+    /// The state of each cell of `area`, row by row. The caller has seen to it that they fit in memory.
+    pub(crate) fn states_within(&self, area: &Rect, task: &Task) -> Result<Vec<u8>> {
+        let [width, cells] = [&area.width, &area.area()].map(|cells| cells.to_usize().unwrap_or(0));
+        let (seen, mut states) = (self.cropped(area, task)?, vec![0; cells]);
+        let Some(bounds) = seen.bounds() else { return Ok(states) };
+        let offset = area.corner().to(&bounds.corner());
+        let first = (offset.y * width + offset.x).to_usize().unwrap_or(0);
+        seen.inspect(task, |editor, tree| {
+            editor.for_each_run(tree, bounds, |run| {
+                states[first + run.y as usize * width + run.x as usize..][..run.length as usize]
+                    .fill(run.state);
+                Ok(())
+            })
+        })?;
+        Ok(states)
     }
 
     /// The cells that have another state in `other`.

@@ -76,6 +76,15 @@ impl Engine {
         })
     }
 
+    /// In the child of a `fork`, which has none of the parent's threads.
+    #[cfg(feature = "python")]
+    pub fn forget_threads(&mut self) {
+        let fresh = Threads::new(self.threads.count());
+        // Stopping them would wait for their locks.
+        std::mem::forget(std::mem::replace(&mut self.threads, fresh));
+        self.trees.stores.set_pool(None);
+    }
+
     pub fn options(&self) -> Options {
         self.options
     }

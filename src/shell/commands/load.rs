@@ -4,9 +4,9 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::{Invocation, expand_home, spell_grid, spell_rule, spell_size};
-use crate::catalog::{self, CLASSICS, PatternFile};
+use crate::catalog::{self, PatternFile, is_pattern_text, not_found};
 use crate::error::{Error, Result, invalid};
-use crate::format::{self, Choices, Header, Input, Metadata, Pattern, Placement, apgcode};
+use crate::format::{self, Choices, Input, Metadata, Pattern, Placement};
 use crate::geometry::{Point, Rect, Size};
 use crate::number::brief;
 use crate::rule::RuleString;
@@ -14,7 +14,7 @@ use crate::shell::arguments::{Load, Random};
 use crate::shell::reply::Reply;
 use crate::shell::reply::json::{Decimal, Fields};
 use crate::shell::timeline::{Run, Snapshot};
-use crate::text::{printable, quoted, suggestion};
+use crate::text::{printable, quoted};
 use crate::world::{Density, Fill, Soup, Symmetry, World};
 
 const DEFAULT_SOUP_SIDE: u8 = 16;
@@ -294,35 +294,4 @@ pub fn plan_soup(random: &Random, id: Option<&str>, world: &World) -> Result<Sou
         )),
         None => Ok(soup),
     }
-}
-
-fn is_pattern_text(text: &str) -> bool {
-    let is_bare_rle = text.bytes().all(|byte| b"bo$! 0123456789".contains(&byte))
-        && text.contains('o')
-        && text.contains(|c: char| c.is_ascii_digit());
-    apgcode::looks_like_one(text)
-        || Header::find(text).is_some()
-        || text.trim_end().ends_with('!')
-        || (text.contains('$') && !text.contains('/'))
-        || is_bare_rle
-}
-
-fn not_found(name: &str, path: &Path, collected: &[PatternFile]) -> Error {
-    const MAX_NEIGHBOURS: usize = 10_000;
-    let folder = path.parent().unwrap_or(Path::new(""));
-    let entries =
-        fs::read_dir(Path::new(".").join(folder)).into_iter().flatten().flatten().take(MAX_NEIGHBOURS);
-    let files: Vec<String> = entries.map(|entry| printable(&entry.file_name().to_string_lossy())).collect();
-    let classics = CLASSICS
-        .iter()
-        .map(|classic| classic.name)
-        .chain(collected.iter().map(|file| file.name.as_str()))
-        .filter(|_| folder.as_os_str().is_empty());
-    let typed = path.file_name().unwrap_or_default().to_string_lossy();
-    let hint = suggestion(
-        &typed,
-        classics.chain(files.iter().map(String::as_str)),
-        "`patterns` lists the built-in ones",
-    );
-    invalid!("there is no pattern or file {}; {hint}", quoted(name))
 }

@@ -36,27 +36,32 @@ use crate::text::printable;
 
 /// Runs the `lifeleap` program on the process's arguments, standard streams and signals.
 pub fn run_command_line() -> ExitCode {
-    let flags = match Flags::try_parse() {
+    run_with_arguments(std::env::args_os().collect()).into()
+}
+
+/// The same on these `arguments`, of which the first is the program's name. It gives the exit status.
+pub fn run_with_arguments(arguments: Vec<std::ffi::OsString>) -> u8 {
+    let flags = match Flags::try_parse_from(arguments) {
         Ok(flags) => flags,
         Err(error) => {
             // Clap's message quotes what was typed, which must stay text.
             let text: String =
                 error.render().to_string().lines().map(|line| printable(line) + "\n").collect();
             let _ = if error.use_stderr() { io::stderr().write_all(text.as_bytes()) } else { error.print() };
-            return ExitCode::from(error.exit_code() as u8);
+            return error.exit_code() as u8;
         }
     };
     match run(&flags) {
-        Ok(Stop::Quit) => ExitCode::SUCCESS,
-        Ok(Stop::Interrupted) => ExitCode::from(INTERRUPTED_STATUS),
-        Ok(Stop::Failed) => ExitCode::FAILURE,
+        Ok(Stop::Quit) => 0,
+        Ok(Stop::Interrupted) => INTERRUPTED_STATUS,
+        Ok(Stop::Failed) => 1,
         Err(error) => {
             let output = flags.output();
             let _ = writeln!(io::stderr(), "{}", output.alerts.error(&error));
             if output.json {
                 let _ = io::stdout().write_all(Reply::from(error).to_json(None).as_bytes());
             }
-            ExitCode::FAILURE
+            1
         }
     }
 }

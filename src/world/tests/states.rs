@@ -164,7 +164,7 @@ fn whole_worlds_repeat_only_if_their_states_do() {
     };
     assert_eq!(*only_here.population(), 3u8.into());
     // Its cells are stored the same in every generation, but the background is not.
-    assert_eq!(identity(&read("x = 1, y = 1, rule = B012/S\no!").unwrap()), (Kind::Oscillator, "2".into()));
+    assert_eq!(identity(&read("x = 1, y = 1, rule = B018/S\no!").unwrap()), (Kind::Oscillator, "2".into()));
 }
 
 #[test]

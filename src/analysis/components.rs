@@ -1,0 +1,44 @@
+//! A world's connected pieces.
+
+use super::cells;
+use super::stabilisation::cell_limit;
+use crate::error::{Cause, Result, invalid};
+use crate::number::grouped;
+use crate::task::Task;
+use crate::world::{Combination, World};
+
+/// The time to join cells goes by the square of the distance.
+const MAX_DISTANCE: u32 = 100;
+
+/// Taking apart.
+impl World {
+    /// The groups of live cells that are joined by steps of at most `distance` cells, each where it lies.
+    /// Joined edges do not join cells.
+    ///
+    /// ```
+    /// let (blocks, task) = (lifeleap::World::read("2ob2o$2ob2o!".as_bytes())?, lifeleap::Task::new());
+    /// assert_eq!((blocks.components(1, &task)?.len(), blocks.components(2, &task)?.len()), (2, 1));
+    /// # Ok::<(), lifeleap::Error>(())
+    /// ```
+    pub fn components(&self, distance: u32, task: &Task) -> Result<Vec<World>> {
+        if !(1..=MAX_DISTANCE).contains(&distance) {
+            return Err(invalid!("the distance goes from 1 to {MAX_DISTANCE}"));
+        }
+        let Some(bounds) = self.bounds() else { return Ok(Vec::new()) };
+        let (corner, limit) = (bounds.corner(), cell_limit(self));
+        let near = self.live(task)?.shifted(&corner.to(&Default::default()), task)?;
+        let Some(listed) = cells::list(&near, limit, task)? else {
+            let limit = grouped(limit);
+            let message =
+                format!("components stop at {limit} cells and 2^60 each way; crop it, or take a census");
+            return Err(Cause::TooManyCells(message).into());
+        };
+        let mut groups = cells::groups_within(&listed, distance.into(), self.rule().neighbourhood());
+        groups.sort_by_cached_key(|group| group.iter().map(|&(x, y)| (y, x)).min());
+        let component = |group: &Vec<cells::Cell>| {
+            let shape = cells::world_of(group, self, task)?.shifted(&corner, task)?;
+            self.combined(Combination::Intersection, &shape, task)
+        };
+        groups.iter().map(component).collect()
+    }
+}

@@ -1,0 +1,177 @@
+//! The context that all patterns share, and how a job runs in it: without the GIL, and so that Ctrl-C stops it.
+
+use std::path::PathBuf;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::{Mutex, MutexGuard, PoisonError, mpsc};
+use std::time::Duration;
+
+use pyo3::prelude::*;
+
+use super::values::{ForkError, Int};
+use crate::error::{Result, invalid};
+use crate::task::Task;
+use crate::world::{Context, MAX_THREADS, Options, World};
+
+/// How often a waiting call looks for signals and reports its progress.
+const POLL: Duration = Duration::from_millis(50);
+
+/// A job gets this much work, some milliseconds, on the caller's own thread. Most need no more, and
+/// starting a thread would take longer than they do.
+const QUICK_WORK: u64 = 30_000;
+
+/// That of a program's main thread.
+const STACK_BYTES: usize = 8 << 20;
+
+/// What short calls learn is cheap to learn again, so it is let go once it is this many nodes and as much
+/// as the long ones have left.
+const SHORT_LIVED_NODES: usize = 1 << 20;
+
+/// The nodes after the last long call or collection.
+static LASTING_NODES: AtomicUsize = AtomicUsize::new(0);
+
+/// Called with the fraction that is done.
+pub type Progress = Option<Py<PyAny>>;
+
+struct Shared {
+    context: Context,
+    /// For a new context, if a `fork` spoils this one.
+    options: Options,
+}
+
+/// Locked only with the GIL held, so never during a `fork`.
+fn shared(_: Python<'_>) -> MutexGuard<'static, Option<Shared>> {
+    static SHARED: Mutex<Option<Shared>> = Mutex::new(None);
+    SHARED.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+pub fn context(py: Python<'_>) -> PyResult<Context> {
+    let mut shared = shared(py);
+    if let Some(shared) = &*shared {
+        return Ok(shared.context.clone());
+    }
+    let options = Options::default();
+    Ok(shared.insert(Shared { context: Context::new(options)?, options }).context.clone())
+}
+
+/// Fails if a `fork` has spoiled the context of `world`.
+pub fn check_usable(py: Python<'_>, world: &World) -> PyResult<()> {
+    match world.context().is(&context(py)?) {
+        true => Ok(()),
+        false => Err(ForkError::new_err(
+            "this pattern was made before a fork during which another thread was at work; pickle it instead",
+        )),
+    }
+}
+
+#[pyfunction]
+pub fn after_fork(py: Python<'_>) -> PyResult<()> {
+    if let Some(Shared { context, options }) =
+        shared(py).as_mut().filter(|shared| !shared.context.recover_from_fork())
+    {
+        let fresh = Context::new(*options)?;
+        fresh.set_rule_folders(context.rule_folders());
+        std::mem::forget(std::mem::replace(context, fresh));
+    }
+    Ok(())
+}
+
+/// Runs `job` on a thread of its own. Signal handlers and `progress` run here, where they may use patterns.
+pub fn long<T: Send>(
+    py: Python<'_>,
+    progress: Progress,
+    job: impl FnOnce(&Task) -> Result<T> + Send,
+) -> PyResult<T> {
+    let (context, task) = (&context(py)?, &Task::new());
+    let report = |fraction: f64| {
+        Python::attach(|py| {
+            py.check_signals()?;
+            progress.as_ref().map_or(Ok(()), |progress| progress.call1(py, (fraction,)).map(drop))
+        })
+    };
+    let outcome = py.detach(|| {
+        std::thread::scope(|scope| {
+            // Nothing is sent: the channel closes when the job ends, also by a panic.
+            let (running, ended) = mpsc::channel::<()>();
+            let worker =
+                std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, move || {
+                    let _running = running;
+                    free_short_lived(context, task).and_then(|()| job(task))
+                })?;
+            let (mut watching, mut was_long) = (Ok(()), false);
+            while watching.is_ok() && ended.recv_timeout(POLL) == Err(mpsc::RecvTimeoutError::Timeout) {
+                (watching, was_long) = (report(task.progress()).inspect_err(|_| task.cancel()), true);
+            }
+            let outcome = worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
+            if let Some(nodes) = context.nodes_if_idle().filter(|_| was_long) {
+                LASTING_NODES.store(nodes, Relaxed);
+            }
+            watching.and(outcome.map_err(PyErr::from))
+        })
+    })?;
+    report(1.0).map(|()| outcome)
+}
+
+/// Like [`long`], for a job that is usually short, and that has no effect if it is stopped.
+pub fn quick<T: Send>(py: Python<'_>, job: impl Fn(&Task) -> Result<T> + Sync) -> PyResult<T> {
+    if context(py)?.nodes_if_idle().is_some_and(|nodes| !has_much_short_lived(nodes)) {
+        match py.detach(|| job(&Task::new().metered_whole(QUICK_WORK))) {
+            Err(error) if error.is_interrupted() => {}
+            outcome => return Ok(outcome?),
+        }
+    }
+    long(py, None, &job)
+}
+
+fn has_much_short_lived(nodes: usize) -> bool {
+    nodes > 2 * LASTING_NODES.load(Relaxed) + SHORT_LIVED_NODES
+}
+
+fn free_short_lived(context: &Context, task: &Task) -> Result<()> {
+    if context.nodes_if_idle().is_some_and(has_much_short_lived) {
+        context.collect(&task.part())?;
+        LASTING_NODES.store(context.statistics().nodes, Relaxed);
+    }
+    Ok(())
+}
+
+#[pyfunction]
+pub fn configure(
+    py: Python<'_>,
+    memory: Option<String>,
+    threads: Option<Int>,
+    engine: Option<String>,
+    rules: Option<Vec<PathBuf>>,
+) -> PyResult<()> {
+    let context = context(py)?;
+    let options = long(py, None, |_| {
+        let mut options = context.options();
+        options.budget = memory.as_deref().map_or(Ok(options.budget), crate::shell::parse_memory)?;
+        options.algorithm = engine.as_deref().map_or(Ok(options.algorithm), str::parse)?;
+        options.threads = threads.map_or(Ok(options.threads), |threads| threads.small("threads"))?;
+        if !(1..=MAX_THREADS).contains(&options.threads) {
+            return Err(invalid!("threads go from 1 to {MAX_THREADS}"));
+        }
+        context.set_options(options).map(|()| options)
+    })?;
+    rules.into_iter().for_each(|folders| context.set_rule_folders(folders));
+    shared(py).iter_mut().for_each(|shared| shared.options = options);
+    Ok(())
+}
+
+/// In the order of the fields of `Statistics`.
+#[pyfunction]
+pub fn statistics(py: Python<'_>) -> PyResult<(&'static str, usize, usize, usize, usize, u64, u64, u64)> {
+    let context = context(py)?;
+    let (now, limit) = quick(py, |_| Ok((context.statistics(), context.options().memory_limit())))?;
+    let engine = now.algorithm.name();
+    Ok((
+        engine,
+        now.threads,
+        now.nodes,
+        now.memory_bytes,
+        limit,
+        now.cache_hits,
+        now.cache_misses,
+        now.collections,
+    ))
+}

@@ -1,0 +1,54 @@
+"""An exact Game of Life engine for jumps of billions of generations.
+
+>>> import lifeleap
+>>> lifeleap.load("acorn").step(10**9).population
+633
+"""
+
+import os
+
+from . import _core
+from .answers import (
+    Arrival,
+    BuiltIn,
+    Census,
+    Difference,
+    Fate,
+    Generation,
+    Growth,
+    Identity,
+    Match,
+    Matches,
+    Object,
+    Orientation,
+    Rect,
+    Statistics,
+)
+from .errors import (
+    Error,
+    FileError,
+    ForkError,
+    InvalidError,
+    MissingFileError,
+    OutOfMemoryError,
+    PatternWarning,
+    RuleError,
+    TooLargeError,
+    UnanswerableError,
+)
+from .making import configure, empty, from_array, from_cells, load, patterns, statistics
+from .pattern import Pattern, Wait
+from .soups import Find, Growing, Haul, add_hauls, search, soup
+
+__version__: str = _core.VERSION
+
+__all__ = [
+    "Arrival", "BuiltIn", "Census", "Difference", "Error", "Fate", "FileError", "Find", "ForkError",
+    "Generation", "Growing", "Growth", "Haul", "Identity", "InvalidError", "Match", "Matches",
+    "MissingFileError", "Object", "Orientation", "OutOfMemoryError", "Pattern", "PatternWarning", "Rect",
+    "RuleError", "Statistics", "TooLargeError", "UnanswerableError", "Wait", "add_hauls", "configure",
+    "empty", "from_array", "from_cells", "load", "patterns", "search", "soup", "statistics",
+]
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_core.after_fork)

@@ -1,0 +1,182 @@
+"""What the questions give. The fields are those of the shell's JSON, with ints of any size."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+from ._records import Record
+
+
+class Rect(NamedTuple):
+    """A rectangle, by its top-left cell. y grows downwards."""
+
+    x: int
+    y: int
+    width: int
+    height: int
+
+
+class Generation(NamedTuple):
+    """One row of `Pattern.track`."""
+
+    generation: int
+    population: int
+    births: int
+    deaths: int
+
+
+class BuiltIn(NamedTuple):
+    """A pattern that `load` knows by its `name`."""
+
+    name: str
+    kind: str
+    title: str
+    discoverer: str
+    summary: str
+
+
+class Statistics(NamedTuple):
+    """What the engine that all patterns share has done so far."""
+
+    engine: str
+    threads: int
+    nodes: int
+    memory_bytes: int
+    memory_limit_bytes: int
+    cache_hits: int
+    cache_misses: int
+    collections: int
+
+
+@dataclass(frozen=True, repr=False)
+class Object(Record):
+    """A kind of still life, oscillator or spaceship. In a haul, `samples` are the lowest seeds that left one."""
+
+    name: str | None
+    apgcode: str
+    count: int
+    samples: tuple[int, ...] | None = None
+
+
+@dataclass(frozen=True, repr=False)
+class Census(Record):
+    """The periodic objects, most common first, and the cells that are in none."""
+
+    objects: tuple[Object, ...]
+    active_cells: int
+
+
+@dataclass(frozen=True, repr=False)
+class Identity(Record):
+    """What a pattern is, or turns into. All of it is proved.
+
+    If `kind` is "unknown", `likely` may say what it behaved as up to `checked_to`. Each of `parts` has a `count`.
+    """
+
+    kind: Literal["still life", "oscillator", "spaceship", "gun", "puffer", "collection", "unknown"]
+    name: str | None
+    count: int | None
+    from_generation: int | None
+    period: int | None
+    dx: int | None
+    dy: int | None
+    speed: str | None
+    heat: float | None
+    volatility: float | None
+    mod: int | None
+    apgcode: str | None
+    output: tuple[Object, ...] | None
+    parts: tuple[Identity, ...] | None
+    likely: Identity | None
+    checked_to: int | None
+
+
+@dataclass(frozen=True, repr=False)
+class Fate(Record):
+    """What becomes of a pattern. All of it is proved.
+
+    What dies or settles has a `lifespan`. What grows gains `cells` in every `period` from `regular_from` on.
+    If `outcome` is "unknown", `likely` may say what it did up to `checked_to`.
+    """
+
+    outcome: Literal["dies", "settles", "grows", "unknown"]
+    lifespan: int | None
+    settles_at: int | None
+    population: int | None
+    population_min: int | None
+    population_max: int | None
+    objects: tuple[Object, ...] | None
+    form: str | None
+    cells: int | None
+    period: int | None
+    regular_from: int | None
+    parts: tuple[Identity, ...] | None
+    rest: tuple[Object, ...] | None
+    likely: Fate | None
+    checked_to: int | None
+
+
+@dataclass(frozen=True, repr=False)
+class Growth(Record):
+    """The law that the population follows. Unless it is `proved`, it is a fit up to `checked_to`."""
+
+    law: Literal["bounded", "linear", "quadratic", "other", "unknown"]
+    proved: bool
+    form: str | None
+    coefficient: float | None
+    cells: int | None
+    period: int | None
+    checked_to: int
+
+
+@dataclass(frozen=True, repr=False)
+class Orientation(Record):
+    """A clockwise rotation and then a flip, as `Pattern.place` takes them."""
+
+    rotate: int
+    flip: Literal["x", "y"] | None
+
+
+@dataclass(frozen=True, repr=False)
+class Match(Record):
+    """One copy, by the top-left corner of its bounds."""
+
+    x: int
+    y: int
+    orientation: Orientation
+    phase: int
+    heading: str | None
+    lane: int | None
+
+
+@dataclass(frozen=True, repr=False)
+class Matches(Record):
+    """The exact number of copies, and the first of them in reading order."""
+
+    count: int
+    matches: tuple[Match, ...]
+
+
+@dataclass(frozen=True, repr=False)
+class Difference(Record):
+    """How two patterns compare: the move and turn that make them the same, or else the cells that differ."""
+
+    same: bool
+    dx: int | None
+    dy: int | None
+    orientation: Orientation | None
+    only_here: int | None
+    only_there: int | None
+
+
+@dataclass(frozen=True, repr=False)
+class Arrival(Record):
+    """A ship at its first generation wholly inside a rectangle."""
+
+    generation: int
+    name: str | None
+    apgcode: str
+    heading: str
+    x: int
+    y: int

@@ -1,0 +1,95 @@
+"""Making patterns, and the settings that all of them share."""
+
+from __future__ import annotations
+
+import os
+import warnings
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING, Any, Literal
+
+from . import _core
+from .answers import BuiltIn, Statistics
+from .errors import InvalidError, PatternWarning
+from .pattern import Path, Pattern, Progress
+
+if TYPE_CHECKING:
+    from numpy.typing import ArrayLike, NDArray
+
+_pattern_folders: list[Path] = []
+
+
+def load(source: Path | bytes, *, rule: str | None = None, history: bool = False, progress: Progress = None) -> Pattern:
+    """A built-in name, a file, an apgcode, the text of a pattern, or a name in the `patterns` folders.
+
+    `rule` replaces the pattern's own, and `history` keeps LifeHistory's marks. Whatever is passed over gives a
+    `PatternWarning`.
+    """
+    if not isinstance(source, str | bytes | os.PathLike):
+        raise TypeError(f"load takes a name, a path, text or bytes, not {type(source).__name__}")
+    world, notes = _core.load(source, rule, history, _pattern_folders, progress)
+    for note in notes:
+        warnings.warn(note.replace("--history", "history=True"), PatternWarning, stacklevel=2)
+    return Pattern(world)
+
+
+def empty(rule: str = "B3/S23") -> Pattern:
+    """No cells."""
+    return Pattern(_core.empty()).with_rule(rule)
+
+
+def from_cells(cells: NDArray[Any] | Iterable[Sequence[int]], *, rule: str = "B3/S23") -> Pattern:
+    """From an (n, 2) array of x and y, or any iterable of pairs."""
+    import numpy
+
+    if isinstance(cells, numpy.ndarray) and cells.size and (cells.ndim != 2 or cells.shape[1] != 2):
+        raise InvalidError(f"cells have the shape (n, 2), not {cells.shape}; from_array takes a bitmap")
+    if isinstance(cells, numpy.ndarray) and cells.dtype.kind in "iu" and cells.dtype != numpy.uint64:
+        world = _core.from_cells(cells.astype(numpy.int64, copy=False).tobytes())
+    else:
+        world = _core.from_far_cells([(x, y) for x, y in cells])
+    return Pattern(world).with_rule(rule)
+
+
+def from_array(states: ArrayLike, x: int = 0, y: int = 0, *, rule: str = "B3/S23") -> Pattern:
+    """From booleans or states, indexed by row and then column. The first is the cell at (x, y)."""
+    import numpy
+
+    array = numpy.asarray(states)
+    if array.ndim != 2 or (array.size and array.dtype.kind not in "biu"):
+        raise InvalidError(f"a bitmap has two dimensions of booleans or integers, not {array.ndim} of {array.dtype}")
+    pattern = empty(rule)
+    plane = pattern.with_grid(None)
+    for state in numpy.unique(array[array != 0]):
+        cells = plane | from_cells(numpy.argwhere(array == state)[:, ::-1])
+        pattern |= cells.shift(x, y).in_state(int(state))
+    return pattern
+
+
+def patterns() -> list[BuiltIn]:
+    """The built-in patterns."""
+    return [BuiltIn(*row) for row in _core.built_in_patterns()]
+
+
+def configure(
+    *,
+    memory: int | str | None = None,
+    threads: int | None = None,
+    engine: Literal["auto", "hashlife", "streams", "tiles"] | None = None,
+    patterns: Sequence[Path] | None = None,
+    rules: Sequence[Path] | None = None,
+) -> None:
+    """Change the settings that are given.
+
+    `memory` is the limit for all patterns together, in bytes or as in "4G". It starts at half of the machine's.
+    `patterns` and `rules` are the folders in which pattern files and rule files are found by name.
+    """
+    if isinstance(patterns, str) or isinstance(rules, str):
+        raise TypeError("give the folders as a list")
+    _core.configure(None if memory is None else str(memory), threads, engine, rules)
+    if patterns is not None:
+        _pattern_folders[:] = [os.fspath(folder) for folder in patterns]
+
+
+def statistics() -> Statistics:
+    """What the engine has done so far."""
+    return Statistics(*_core.statistics())

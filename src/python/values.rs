@@ -1,0 +1,132 @@
+//! Integers, rectangles, rules and errors, between Python and Rust.
+
+use num_bigint::{BigInt, BigUint};
+use pyo3::exceptions::PyKeyboardInterrupt;
+use pyo3::prelude::*;
+use pyo3::types::{IntoPyDict, PyBytes, PyInt};
+
+use crate::error::{Cause, Error, ErrorKind, Result, invalid, too_large};
+use crate::geometry::{Point, Rect};
+use crate::number::{MAX_EXPONENT, within_limit};
+use crate::rule::{Rule, RuleString};
+use crate::text::quoted;
+use crate::world::Context;
+
+pyo3::import_exception!(lifeleap.errors, FileError);
+pyo3::import_exception!(lifeleap.errors, ForkError);
+pyo3::import_exception!(lifeleap.errors, InvalidError);
+pyo3::import_exception!(lifeleap.errors, MissingFileError);
+pyo3::import_exception!(lifeleap.errors, OutOfMemoryError);
+pyo3::import_exception!(lifeleap.errors, RuleError);
+pyo3::import_exception!(lifeleap.errors, TooLargeError);
+pyo3::import_exception!(lifeleap.errors, UnanswerableError);
+
+impl From<Error> for PyErr {
+    fn from(error: Error) -> Self {
+        let message = error.to_string();
+        match (error.kind(), error.reason()) {
+            (ErrorKind::Interrupted, _) => PyKeyboardInterrupt::new_err(()),
+            (ErrorKind::OutOfMemory, _) => OutOfMemoryError::new_err(message + "; `configure` raises it"),
+            (_, Cause::Io { kind: std::io::ErrorKind::NotFound, .. }) => MissingFileError::new_err(message),
+            (_, Cause::Io { .. }) => FileError::new_err(message),
+            (_, Cause::UnknownRule { .. } | Cause::UnsupportedRule { .. }) => RuleError::new_err(message),
+            (_, Cause::TooLarge(_) | Cause::TooManyCells(_)) => TooLargeError::new_err(message),
+            (_, Cause::Unanswerable { .. }) => UnanswerableError::new_err(message),
+            _ => InvalidError::new_err(message),
+        }
+    }
+}
+
+/// Anything with `__index__`. PyO3's own conversion is for another version of `num-bigint`.
+#[derive(Clone)]
+pub struct Int(pub BigInt);
+
+impl<'py> FromPyObject<'_, 'py> for Int {
+    type Error = PyErr;
+
+    fn extract(value: Borrowed<'_, 'py, PyAny>) -> PyResult<Self> {
+        if let Ok(small) = value.extract::<i64>() {
+            return Ok(Self(small.into()));
+        }
+        let py = value.py();
+        let value = py.import("operator")?.call_method1("index", (value,))?;
+        let length = value.call_method0("bit_length")?.extract::<usize>()? / 8 + 1;
+        let bytes =
+            value.call_method("to_bytes", (length, "little"), Some(&[("signed", true)].into_py_dict(py)?))?;
+        let number = BigInt::from_signed_bytes_le(bytes.extract()?);
+        if !within_limit(number.magnitude()) {
+            return Err(too_large!("numbers stop at 10^{MAX_EXPONENT}").into());
+        }
+        Ok(Self(number))
+    }
+}
+
+impl<'py> IntoPyObject<'py> for Int {
+    type Target = PyAny;
+    type Output = Bound<'py, PyAny>;
+    type Error = PyErr;
+
+    fn into_pyobject(self, py: Python<'py>) -> PyResult<Self::Output> {
+        if let Ok(small) = i64::try_from(&self.0) {
+            return Ok(PyInt::new(py, small).into_any());
+        }
+        let arguments = (PyBytes::new(py, &self.0.to_signed_bytes_le()), "little");
+        py.get_type::<PyInt>().call_method(
+            "from_bytes",
+            arguments,
+            Some(&[("signed", true)].into_py_dict(py)?),
+        )
+    }
+}
+
+impl From<&BigUint> for Int {
+    fn from(number: &BigUint) -> Self {
+        Self(number.clone().into())
+    }
+}
+
+impl Int {
+    /// As a number of `what`, which cannot be negative.
+    pub fn count(self, what: &str) -> Result<BigUint> {
+        self.0.to_biguint().ok_or_else(|| invalid!("{what} cannot be negative"))
+    }
+
+    /// The same, for a `what` that must fit a `T`.
+    pub fn small<T: TryFrom<BigUint>>(self, what: &str) -> Result<T> {
+        let bits = 8 * size_of::<T>();
+        self.count(what)?.try_into().map_err(|_| too_large!("{what} must be below 2^{bits}"))
+    }
+}
+
+pub fn limit(limit: Option<Int>) -> Result<Option<u64>> {
+    limit.map(|limit| limit.small("the limit")).transpose()
+}
+
+/// x, y, width and height.
+pub type Area = (Int, Int, Int, Int);
+
+pub fn rect((x, y, width, height): Area) -> Result<Rect> {
+    Ok(Rect::new(Point::new(x.0, y.0), width.count("a width")?, height.count("a height")?))
+}
+
+/// A rule string, or the whole text of a rule file.
+pub fn rule_string(text: &str, context: &Context, pattern: Option<&std::path::Path>) -> Result<RuleString> {
+    if text.contains("@RULE") {
+        return Ok(RuleString { rule: Rule::from_rule_file(text)?, ..RuleString::life() });
+    }
+    let found = RuleString::find(text, &context.folders_around(pattern))?;
+    Ok(RuleString { rule: found.rule_with_marks()?, ..found })
+}
+
+/// The value that `name` has among `choices`, in any case.
+pub fn choose<T: Copy>(choices: &[(&str, T)], name: &str) -> Result<T> {
+    let chosen = choices.iter().find(|choice| choice.0.eq_ignore_ascii_case(name));
+    chosen.map(|choice| choice.1).ok_or_else(|| {
+        let names: Vec<_> = choices.iter().map(|choice| choice.0).collect();
+        invalid!("{} is not one of {}", quoted(name), names.join(", "))
+    })
+}
+
+pub fn json(answer: &impl serde::Serialize) -> Result<String> {
+    Ok(serde_json::to_string(answer).map_err(std::io::Error::from)?)
+}

@@ -1,0 +1,151 @@
+import copy
+import pickle
+import random
+from collections import Counter
+from pathlib import Path
+
+import lifeleap
+import numpy
+import pytest
+from lifeleap import from_array, from_cells, load
+
+GLIDER = load("glider")
+OWN_RULE = "@RULE Fade\n@TABLE\nn_states:3\nneighborhood:vonNeumann\nsymmetries:none\n1,0,0,0,0,2\n"
+
+
+def scattered(seed):
+    chance = random.Random(seed)
+    return {(chance.randrange(-20, 20), chance.randrange(-20, 20)) for _ in range(500)}
+
+
+def naive_step(cells):
+    near = Counter((x + i, y + j) for x, y in cells for i in (-1, 0, 1) for j in (-1, 0, 1) if i or j)
+    return {cell for cell, count in near.items() if count == 3 or (count == 2 and cell in cells)}
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_pattern_acts_as_a_set_of_cells(seed):
+    a, b = scattered(seed), scattered(seed + 100)
+    p, q = from_cells(a), from_cells(numpy.array(sorted(b), dtype=numpy.int32))
+    assert [set(r) for r in (p | q, p & q, p - q, p ^ q)] == [a | b, a & b, a - b, a ^ b]
+    assert set(p[-5:7, :3]) == {(x, y) for x, y in a if -5 <= x < 7 and y < 3}
+    assert list(p) == sorted(a, key=lambda cell: cell[::-1])
+    assert p & q < p <= p and not p <= q
+    assert all((cell in p, p[cell]) == (cell in a, int(cell in a)) for cell in b)
+    assert from_array(p.to_array(), p.bounds.x, p.bounds.y) == p
+    for _ in range(20):
+        a = naive_step(a)
+    assert set(p[20]) == a and p.generation == 0
+
+
+def test_equal_patterns_have_equal_hashes():
+    later = GLIDER[4].shift(-1, -1)
+    assert later == GLIDER and len({later, GLIDER, from_cells(GLIDER)}) == 1
+    assert GLIDER not in [GLIDER.shift(1, 0), GLIDER.with_rule("HighLife"), GLIDER.with_grid("T20,20"), 5]
+
+
+def test_integers_have_any_size():
+    far = GLIDER[4 * 10**100]
+    assert far == GLIDER.shift(10**100, 10**100) == from_cells(far.cells())
+    assert far.rewind(4 * 10**100) == GLIDER and far.generation == 4 * 10**100
+    assert GLIDER[numpy.int64(4)] == GLIDER[4]
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda: load("acorn")[10**30],
+        lambda: lifeleap.empty("B36/S23:K30*,20"),
+        lambda: load("acorn", history=True)[50],
+        lambda: lifeleap.soup(seed=1, rule="345/2/4")[9],
+        lambda: lifeleap.soup(seed=1, rule="B01/S3")[3],
+        lambda: GLIDER.with_rule(OWN_RULE)[1],
+    ],
+)
+def test_a_pickle_keeps_everything(make):
+    pattern = make()
+    back = pickle.loads(pickle.dumps(pattern))
+    assert (back, back.generation, back[3]) == (pattern, pattern.generation, pattern[3])
+    assert hash(back) == hash(pattern) and copy.deepcopy(pattern) is pattern
+
+
+def test_a_stored_pickle_opens():
+    pattern = pickle.loads((Path(__file__).parents[1] / "stored/acorn.pickle").read_bytes())
+    assert (pattern, pattern.generation) == (load("acorn")[100], 100)
+
+
+def test_states():
+    wire = from_array([[2, 1, 3, 3]], rule="WireWorld")
+    assert wire[1].to_array().tolist() == [[3, 2, 1, 3]]
+    assert wire.state_counts() == {1: 1, 2: 1, 3: 2} and set(wire.only(3)) == {(2, 0), (3, 0)}
+    assert wire.with_cell(0, 0, 3)[0, 0] == 3
+
+
+def test_questions():
+    ash = load("acorn")[6000]
+    assert ash.census().objects[0] == lifeleap.Object("blinker", "xp2_7", 41)
+    gun = load("gosper-gun")
+    assert (gun.identify().kind, gun.identify().period, gun.growth().law) == ("gun", 30, "linear")
+    assert load("diehard").until("dead").pattern.generation == 130
+    assert GLIDER.until("dead").outcome == "never"
+    assert [row.population for row in load("r-pentomino").track(3)][-3:] == [6, 7, 9]
+    assert (GLIDER[8].diff(GLIDER).dx, GLIDER.diff(load("block")).same) == (2, False)
+    assert [ship.heading for ship in GLIDER.watch(200, (10, 10, 20, 20))] == ["SE"]
+    assert ash.replace(GLIDER, load("block")).population == 633 - 13
+    assert "lifespan=5206" in repr(load("acorn").fate())
+
+
+def test_components():
+    parts = [load("block"), GLIDER.shift(10**20, 5), load("beehive").shift(0, 40)]
+    assert (parts[0] | parts[1] | parts[2]).components() == parts
+    assert [len(from_cells([(0, 0), (2, 0)]).components(distance)) for distance in (1, 2)] == [2, 1]
+
+
+@pytest.mark.parametrize("name", ["a.rle", "a.mc.gz"])
+def test_files(name, tmp_path):
+    pattern = load("acorn")[777]
+    pattern.save(tmp_path / name)
+    for source in [tmp_path / name, str(tmp_path / name), (tmp_path / name).read_bytes(), pattern.to_text()]:
+        assert (load(source), load(source).generation) == (pattern, 777)
+    with pytest.warns(lifeleap.PatternWarning, match="generation"):
+        pattern.save(tmp_path / "a.cells")
+
+
+def test_a_checkpoint(tmp_path):
+    assert GLIDER.step(1000, checkpoint=tmp_path / "c.mc") == load(tmp_path / "c.mc") == GLIDER[1000]
+
+
+def test_pictures(tmp_path):
+    assert GLIDER._repr_png_().startswith(b"\x89PNG") and lifeleap.empty()._repr_png_()
+    assert GLIDER.gif(tmp_path / "g.gif", frames=4) == (tmp_path / "g.gif").read_bytes()
+    assert GLIDER.draw().count("O") == 5
+    GLIDER.plot(10, tmp_path / "p.svg", title="a < b")
+    assert "a &lt; b" in (tmp_path / "p.svg").read_text()
+
+
+@pytest.mark.parametrize(
+    ("call", "error", "words"),
+    [
+        (lambda: load("acron"), lifeleap.Error, "acorn"),
+        (lambda: load(Path("nothing.rle")), FileNotFoundError, "nothing.rle"),
+        (lambda: load("x = 3, y = 3\nbo$2bo$"), lifeleap.InvalidError, "truncated"),
+        (lambda: load(5), TypeError, "int"),
+        (lambda: GLIDER.with_rule("B9/S"), lifeleap.RuleError, "8 neighbours"),
+        (lambda: GLIDER[-1], ValueError, "negative"),
+        (lambda: GLIDER[1.5], TypeError, "float"),
+        (lambda: GLIDER[10**5000], lifeleap.TooLargeError, "3000"),
+        (lambda: GLIDER.shift(10**5000, 0), lifeleap.TooLargeError, "3000"),
+        (lambda: GLIDER.rotate(45), ValueError, "90"),
+        (lambda: GLIDER.with_cell(0, 0, 2), ValueError, "state"),
+        (lambda: GLIDER.find("glider"), TypeError, "Pattern"),
+        (lambda: GLIDER.fill(0, 0, 10**9, 10**9).cells(), lifeleap.TooLargeError, "memory"),
+        (lambda: (GLIDER | GLIDER.shift(10**9, 10**9)).to_array(), lifeleap.TooLargeError, "memory"),
+        (lambda: GLIDER.with_rule("345/2/4").census(), lifeleap.UnanswerableError, "345/2/4"),
+        (lambda: GLIDER.save("no/such/folder.rle"), OSError, "folder"),
+        (lambda: from_cells(numpy.ones((3, 3))), ValueError, "from_array"),
+        (lambda: lifeleap.configure(memory="1K"), ValueError, "16"),
+    ],
+)
+def test_an_error_names_its_cause(call, error, words):
+    with pytest.raises(error, match=words):
+        call()

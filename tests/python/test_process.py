@@ -1,0 +1,87 @@
+"""Signals, threads, forks and memory. What changes the whole process runs in one of its own."""
+
+from concurrent.futures import ThreadPoolExecutor
+
+import lifeleap
+import pytest
+
+
+def test_ctrl_c_stops_a_call(script):
+    said = script("""
+        import os, signal, threading, lifeleap
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+        soup = lifeleap.soup(64, seed=1, rule="Seeds")
+        for call in [lambda: soup[10**9], lambda: lifeleap.search(10**9)]:
+            threading.Timer(0.2, os.kill, (os.getpid(), signal.SIGINT)).start()
+            try:
+                call()
+            except KeyboardInterrupt:
+                print(lifeleap.load("acorn")[6000].population)
+    """)
+    assert said.split() == ["633", "633"]
+
+
+def test_progress_can_use_patterns_and_stop_a_call():
+    def stop(fraction):
+        raise StopIteration(fraction, soup.population)
+
+    soup = lifeleap.soup(64, seed=1, population=900, rule="Seeds")
+    with pytest.raises(StopIteration) as stopped:
+        soup.step(10**9, progress=stop)
+    assert stopped.value.args[0] < 1 and stopped.value.args[1] == 900
+
+
+def test_threads_agree_with_one():
+    def job(seed):
+        soup = lifeleap.soup(seed=seed, rule=["Life", "HighLife", "345/2/4"][seed % 3])
+        return (soup[150] ^ soup[20]).cells().tolist()
+
+    with ThreadPoolExecutor(6) as pool:
+        assert list(pool.map(job, range(30))) == [job(seed) for seed in range(30)]
+
+
+def test_a_forked_child_works(script):
+    said = script("""
+        import os, threading, lifeleap
+        lifeleap.configure(threads=2)
+        acorn = lifeleap.load("acorn")
+        lifeleap.soup(512, seed=1)[64]
+
+        def in_child():
+            if os.fork() == 0:
+                try:
+                    old = acorn[6000].population
+                except lifeleap.ForkError:
+                    old = "refused"
+                print(old, lifeleap.soup(512, seed=2)[64].generation, flush=True)
+                os._exit(0)
+            assert os.wait()[1] == 0
+
+        in_child()
+        busy = threading.Event()
+        soup = lifeleap.soup(64, seed=1, rule="Seeds")
+        threading.Thread(target=lambda: soup.step(10**9, progress=lambda _: busy.set()), daemon=True).start()
+        busy.wait()
+        in_child()
+    """)
+    assert said.splitlines() in (["633 64", "refused 64"], ["633 64", "633 64"])
+
+
+def test_the_memory_limit_is_shared_and_survived(script):
+    said = script("""
+        import lifeleap
+        lifeleap.configure(memory="16M")
+        kept = []
+        try:
+            for seed in range(1000):
+                kept.append(lifeleap.soup(1024, seed=seed))
+        except MemoryError:
+            print(kept[0].bounds.width)
+        kept.clear()
+        print(lifeleap.load("acorn")[6000].population)
+    """)
+    assert said.split() == ["1024", "633"]
+
+
+def test_import_leaves_numpy_for_later(script):
+    assert script("import sys, lifeleap; print('numpy' in sys.modules)") == "False\n"
