@@ -39,6 +39,9 @@ pub enum Cause {
     /// Live cells would lie outside a bounded grid.
     #[error("{0}")]
     OutsideGrid(String),
+    /// A rule string is in a known notation, but breaks it.
+    #[error("{0}")]
+    InvalidRule(String),
     /// A rule string is in no known notation.
     #[error("{} is not a rule that lifeleap knows; {hint}", quoted(text))]
     #[non_exhaustive]
@@ -145,7 +148,8 @@ impl Error {
 
     /// Puts `sequel` after the message.
     pub(crate) fn and(mut self, sequel: impl fmt::Display) -> Self {
-        self.0.suffix += &format!("; {sequel}");
+        let is_question = self.to_string().ends_with('?');
+        self.0.suffix += &if is_question { format!(" ({sequel})") } else { format!("; {sequel}") };
         self
     }
 }

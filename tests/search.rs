@@ -18,7 +18,8 @@ fn each_of_catagolues_symmetries_gives_its_soup() {
         assert_eq!(difference["orientation"], serde_json::json!({"rotate": "0", "flip": null}), "{}", row[1]);
     }
     let found = sandbox.last("search 1 --root n_GcpqZ62YqD --first 3310086454");
-    let is_rare = |object: &serde_json::Value| object["apgcode"] == "xp46_033y133zzzckgsxsgkczydciczy4ccy0222";
+    let is_rare =
+        |object: &serde_json::Value| object["apgcode"] == "xp46_033y133zzzckgsxsgkczydciczy4ccy0222";
     assert!(found["objects"].as_array().unwrap().iter().any(is_rare), "{found}");
 }
 

@@ -61,7 +61,8 @@ fn write_unnamed(path: &Path, replace: bool, fill: impl FnOnce(&mut dyn Write) -
     }
     let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
     if !folder.is_dir() {
-        return Err(invalid!("there is no folder {}", quoted(&folder.to_string_lossy())));
+        let message = format!("there is no folder {}", quoted(&folder.to_string_lossy()));
+        return Err(crate::error::Cause::Io { kind: std::io::ErrorKind::NotFound, message }.into());
     }
     // Opened by hand, so that the file gets the usual permissions and not a temporary file's.
     let draft = tempfile::Builder::new()

@@ -1,10 +1,12 @@
 //! The context that all patterns share, and how a job runs in it: without the GIL, and so that Ctrl-C stops it.
 
+use std::cell::Cell;
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Mutex, MutexGuard, PoisonError, mpsc};
 use std::time::Duration;
 
+use pyo3::exceptions::PyRuntimeError;
 use pyo3::prelude::*;
 
 use super::values::{ForkError, Int};
@@ -29,6 +31,14 @@ const SHORT_LIVED_NODES: usize = 1 << 20;
 /// The nodes after the last long call or collection.
 static LASTING_NODES: AtomicUsize = AtomicUsize::new(0);
 
+/// How long a job sleeps before it looks again whether another thread's has ended.
+const TURN_POLL: Duration = Duration::from_micros(200);
+
+thread_local! {
+    /// Whether this thread is waiting for a job. Python code that it runs meanwhile cannot have the engine.
+    static IS_WAITING: Cell<bool> = const { Cell::new(false) };
+}
+
 /// Called with the fraction that is done.
 pub type Progress = Option<Py<PyAny>>;
 
@@ -45,6 +55,11 @@ fn shared(_: Python<'_>) -> MutexGuard<'static, Option<Shared>> {
 }
 
 pub fn context(py: Python<'_>) -> PyResult<Context> {
+    if IS_WAITING.get() {
+        return Err(PyRuntimeError::new_err(
+            "a progress function or a signal handler cannot use lifeleap during the call that it interrupts",
+        ));
+    }
     let mut shared = shared(py);
     if let Some(shared) = &*shared {
         return Ok(shared.context.clone());
@@ -75,7 +90,7 @@ pub fn after_fork(py: Python<'_>) -> PyResult<()> {
     Ok(())
 }
 
-/// Runs `job` on a thread of its own. Signal handlers and `progress` run here, where they may use patterns.
+/// Runs `job` on a thread of its own. Signal handlers and `progress` run here.
 pub fn long<T: Send>(
     py: Python<'_>,
     progress: Progress,
@@ -95,12 +110,16 @@ pub fn long<T: Send>(
             let worker =
                 std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, move || {
                     let _running = running;
-                    free_short_lived(context, task).and_then(|()| job(task))
+                    wait_for_turn(context, task)?;
+                    free_short_lived(context, task)?;
+                    job(task)
                 })?;
             let (mut watching, mut was_long) = (Ok(()), false);
+            IS_WAITING.set(true);
             while watching.is_ok() && ended.recv_timeout(POLL) == Err(mpsc::RecvTimeoutError::Timeout) {
                 (watching, was_long) = (report(task.progress()).inspect_err(|_| task.cancel()), true);
             }
+            IS_WAITING.set(false);
             let outcome = worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
             if let Some(nodes) = context.nodes_if_idle().filter(|_| was_long) {
                 LASTING_NODES.store(nodes, Relaxed);
@@ -120,6 +139,15 @@ pub fn quick<T: Send>(py: Python<'_>, job: impl Fn(&Task) -> Result<T> + Sync) -
         }
     }
     long(py, None, &job)
+}
+
+/// Unlike waiting for the engine's lock, this stops on Ctrl-C.
+fn wait_for_turn(context: &Context, task: &Task) -> Result<()> {
+    while context.is_in_use() {
+        task.check()?;
+        std::thread::sleep(TURN_POLL);
+    }
+    Ok(())
 }
 
 fn has_much_short_lived(nodes: usize) -> bool {
@@ -158,9 +186,11 @@ pub fn configure(
     Ok(())
 }
 
-/// In the order of the fields of `Statistics`.
+/// The fields of the package's `Statistics`, in order.
+type Statistics = (&'static str, usize, usize, usize, usize, u64, u64, u64);
+
 #[pyfunction]
-pub fn statistics(py: Python<'_>) -> PyResult<(&'static str, usize, usize, usize, usize, u64, u64, u64)> {
+pub fn statistics(py: Python<'_>) -> PyResult<Statistics> {
     let context = context(py)?;
     let (now, limit) = quick(py, |_| Ok((context.statistics(), context.options().memory_limit())))?;
     let engine = now.algorithm.name();

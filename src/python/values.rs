@@ -29,7 +29,9 @@ impl From<Error> for PyErr {
             (ErrorKind::OutOfMemory, _) => OutOfMemoryError::new_err(message + "; `configure` raises it"),
             (_, Cause::Io { kind: std::io::ErrorKind::NotFound, .. }) => MissingFileError::new_err(message),
             (_, Cause::Io { .. }) => FileError::new_err(message),
-            (_, Cause::UnknownRule { .. } | Cause::UnsupportedRule { .. }) => RuleError::new_err(message),
+            (_, Cause::InvalidRule(_) | Cause::UnknownRule { .. } | Cause::UnsupportedRule { .. }) => {
+                RuleError::new_err(message)
+            }
             (_, Cause::TooLarge(_) | Cause::TooManyCells(_)) => TooLargeError::new_err(message),
             (_, Cause::Unanswerable { .. }) => UnanswerableError::new_err(message),
             _ => InvalidError::new_err(message),

@@ -7,7 +7,7 @@ use super::counts::{self, Problem};
 use super::family::{Family, MAX_STATES};
 use super::file::{self, RuleFolders};
 use super::{Rule, generations, map};
-use crate::error::{Cause, Error, Result, invalid};
+use crate::error::{Cause, Error, Result};
 use crate::text::{quoted, strip_prefix_ignoring_case, suggestion};
 
 /// Rules that are known by name.
@@ -51,7 +51,8 @@ pub fn built_in_names() -> impl Iterator<Item = &'static str> {
 
 /// A notation or a name of a two-state or Generations rule.
 fn parse_notation(text: &str) -> Result<Rule> {
-    let wrong = |why: String| invalid!("{} is not a rule: {why}", quoted(text));
+    let wrong =
+        |why: String| Error::from(Cause::InvalidRule(format!("{} is not a rule: {why}", quoted(text))));
     let joined = without_spaces(spelling_of(text).unwrap_or(text));
     let (two_state, states) = generations::split(&joined).unwrap_or((joined.clone(), "2"));
     let (table, neighbourhood, spelling) = match strip_prefix_ignoring_case(&two_state, "MAP") {

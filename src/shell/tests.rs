@@ -78,7 +78,10 @@ pub fn converse(session: &mut Session, script: &str) -> String {
 
 #[test]
 fn transcripts() {
-    let filters = vec![(r"(?m)^(Engine|Memory|Cache|Last step)  +.*$", "$1 [varies]")];
+    let filters = vec![
+        (r"(?m)^(Engine|Memory|Cache|Last step)  +.*$", "$1 [varies]"),
+        (r"(?m)(\.rule is not in) .*$", "$1 [varies]"),
+    ];
     insta::with_settings!({ filters => filters, snapshot_path => "../../tests/transcripts", prepend_module_to_snapshot => false }, {
         insta::glob!("../../tests/transcripts", "*.txt", |path| {
             insta::assert_snapshot!(converse(&mut session(options()), &std::fs::read_to_string(path).unwrap()));

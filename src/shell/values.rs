@@ -172,6 +172,12 @@ fn one_of<T: Copy + Send + Sync + 'static>(
     names.map(named)
 }
 
+pub fn state(text: &str) -> Result<u8> {
+    let by_name = ["off", "on"].iter().position(|name| name.eq_ignore_ascii_case(text));
+    let state = by_name.map(|state| state as u8).or_else(|| text.parse().ok());
+    state.ok_or_else(|| invalid!("give on, off, or a state from 0 to 255"))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -190,10 +196,4 @@ mod tests {
             assert!(duration(text).is_err(), "{text}");
         }
     }
-}
-
-pub fn state(text: &str) -> Result<u8> {
-    let by_name = ["off", "on"].iter().position(|name| name.eq_ignore_ascii_case(text));
-    let state = by_name.map(|state| state as u8).or_else(|| text.parse().ok());
-    state.ok_or_else(|| invalid!("give on, off, or a state from 0 to 255"))
 }

@@ -1,6 +1,6 @@
 //! What a context needs in order to live within an interpreter, beside other threads and across a `fork`.
 
-use std::sync::Arc;
+use std::sync::{Arc, TryLockError};
 
 use super::state::Context;
 use crate::error::Result;
@@ -9,6 +9,10 @@ use crate::task::Task;
 impl Context {
     pub(crate) fn is(&self, other: &Context) -> bool {
         Arc::ptr_eq(&self.0, &other.0)
+    }
+
+    pub(crate) fn is_in_use(&self) -> bool {
+        matches!(self.0.try_lock(), Err(TryLockError::WouldBlock))
     }
 
     /// The number of its nodes, unless another thread is using it.

@@ -12,7 +12,9 @@ def script(tmp_path):
     def run(code):
         file = tmp_path / "script.py"
         file.write_text(textwrap.dedent(code))
-        done = subprocess.run([sys.executable, file], capture_output=True, text=True, timeout=300, cwd=tmp_path)
+        done = subprocess.run(
+            [sys.executable, file], capture_output=True, text=True, timeout=300, cwd=tmp_path
+        )
         assert done.returncode == 0, done.stderr
         return done.stdout
 

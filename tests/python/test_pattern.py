@@ -9,7 +9,7 @@ import numpy
 import pytest
 from lifeleap import from_array, from_cells, load
 
-GLIDER = load("glider")
+GLIDER = load("glider").heading("SE")
 OWN_RULE = "@RULE Fade\n@TABLE\nn_states:3\nneighborhood:vonNeumann\nsymmetries:none\n1,0,0,0,0,2\n"
 
 
@@ -96,7 +96,7 @@ def test_questions():
 
 
 def test_components():
-    parts = [load("block"), GLIDER.shift(10**20, 5), load("beehive").shift(0, 40)]
+    parts = [load("block"), GLIDER.shift(10**15, 5), load("beehive").shift(0, 40)]
     assert (parts[0] | parts[1] | parts[2]).components() == parts
     assert [len(from_cells([(0, 0), (2, 0)]).components(distance)) for distance in (1, 2)] == [2, 1]
 
@@ -141,7 +141,7 @@ def test_pictures(tmp_path):
         (lambda: GLIDER.fill(0, 0, 10**9, 10**9).cells(), lifeleap.TooLargeError, "memory"),
         (lambda: (GLIDER | GLIDER.shift(10**9, 10**9)).to_array(), lifeleap.TooLargeError, "memory"),
         (lambda: GLIDER.with_rule("345/2/4").census(), lifeleap.UnanswerableError, "345/2/4"),
-        (lambda: GLIDER.save("no/such/folder.rle"), OSError, "folder"),
+        (lambda: GLIDER.save("no/such/folder.rle"), FileNotFoundError, "folder"),
         (lambda: from_cells(numpy.ones((3, 3))), ValueError, "from_array"),
         (lambda: lifeleap.configure(memory="1K"), ValueError, "16"),
     ],

@@ -21,14 +21,14 @@ def test_ctrl_c_stops_a_call(script):
     assert said.split() == ["633", "633"]
 
 
-def test_progress_can_use_patterns_and_stop_a_call():
-    def stop(fraction):
-        raise StopIteration(fraction, soup.population)
-
-    soup = lifeleap.soup(64, seed=1, population=900, rule="Seeds")
-    with pytest.raises(StopIteration) as stopped:
-        soup.step(10**9, progress=stop)
-    assert stopped.value.args[0] < 1 and stopped.value.args[1] == 900
+def test_progress_can_stop_a_call_but_not_wait_for_it():
+    soup = lifeleap.soup(64, seed=1, rule="Seeds")
+    with pytest.raises(ZeroDivisionError):
+        soup.step(10**9, progress=lambda fraction: fraction / 0)
+    with pytest.raises(RuntimeError, match="progress function"):
+        soup.step(10**9, progress=lambda _: soup[1])
+    fractions = []
+    assert soup.step(5, progress=fractions.append).generation == 5 and fractions[-1] == 1
 
 
 def test_threads_agree_with_one():

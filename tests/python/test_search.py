@@ -19,7 +19,9 @@ class Forgetful(ThreadPoolExecutor):
 
 def test_an_executor_gives_the_result_of_one_machine():
     with Forgetful(2) as executor:
-        assert lifeleap.search(1100, size=6, seed=7, executor=executor) == lifeleap.search(1100, size=6, seed=7)
+        assert lifeleap.search(1100, size=6, seed=7, executor=executor) == lifeleap.search(
+            1100, size=6, seed=7
+        )
 
 
 def test_a_search_goes_on_from_its_haul(tmp_path):

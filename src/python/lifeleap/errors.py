@@ -10,7 +10,7 @@ class InvalidError(Error, ValueError):
 
 
 class RuleError(InvalidError):
-    """A rule is unknown, or of a family that lifeleap cannot run."""
+    """A rule is misspelled, unknown, or of a family that lifeleap cannot run."""
 
 
 class TooLargeError(InvalidError):

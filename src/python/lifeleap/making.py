@@ -18,7 +18,9 @@ if TYPE_CHECKING:
 _pattern_folders: list[Path] = []
 
 
-def load(source: Path | bytes, *, rule: str | None = None, history: bool = False, progress: Progress = None) -> Pattern:
+def load(
+    source: Path | bytes, *, rule: str | None = None, history: bool = False, progress: Progress = None
+) -> Pattern:
     """A built-in name, a file, an apgcode, the text of a pattern, or a name in the `patterns` folders.
 
     `rule` replaces the pattern's own, and `history` keeps LifeHistory's marks. Whatever is passed over gives a
@@ -56,7 +58,9 @@ def from_array(states: ArrayLike, x: int = 0, y: int = 0, *, rule: str = "B3/S23
 
     array = numpy.asarray(states)
     if array.ndim != 2 or (array.size and array.dtype.kind not in "biu"):
-        raise InvalidError(f"a bitmap has two dimensions of booleans or integers, not {array.ndim} of {array.dtype}")
+        raise InvalidError(
+            f"a bitmap has two dimensions of booleans or integers, not {array.ndim} of {array.dtype}"
+        )
     pattern = empty(rule)
     plane = pattern.with_grid(None)
     for state in numpy.unique(array[array != 0]):

@@ -31,10 +31,10 @@ class Pattern:
     cells, places, rule and edges, but not generations.
 
     A long call releases the GIL and stops on Ctrl-C. Its `progress`, if given, is called about 20 times a
-    second with the fraction that is done, and can stop the call by raising.
+    second with the fraction that is done, and can stop the call by raising. It cannot use patterns itself.
     """
 
-    __slots__ = ("_world", "__weakref__")
+    __slots__ = ("__weakref__", "_world")
 
     def __init__(self, world: _core.World) -> None:
         if not isinstance(world, _core.World):
@@ -69,7 +69,12 @@ class Pattern:
     # Time
 
     def step(
-        self, generations: int = 1, *, checkpoint: Path | None = None, every: float = 60, progress: Progress = None
+        self,
+        generations: int = 1,
+        *,
+        checkpoint: Path | None = None,
+        every: float = 60,
+        progress: Progress = None,
     ) -> Pattern:
         """The pattern so many generations later.
 
@@ -103,7 +108,9 @@ class Pattern:
         """The population, births and deaths of each of the next generations."""
         return [Generation(*row) for row in _core.track(self._world, generations, progress)]
 
-    def populations(self, generations: int, *, log: bool = False, progress: Progress = None) -> list[tuple[int, int]]:
+    def populations(
+        self, generations: int, *, log: bool = False, progress: Progress = None
+    ) -> list[tuple[int, int]]:
         """Enough pairs of generation and population for a plot. `log` spreads them over the logarithm of time."""
         return _core.populations(self._world, generations, log, progress)
 
@@ -194,7 +201,9 @@ class Pattern:
         """Whether it dies, settles or grows, and exactly when."""
         return parse(Fate, _core.fate(self._world, limit, progress))
 
-    def identify(self, *, limit: int | None = None, period: int | None = None, progress: Progress = None) -> Identity:
+    def identify(
+        self, *, limit: int | None = None, period: int | None = None, progress: Progress = None
+    ) -> Identity:
         """What it is or turns into. With a `period`, only that claim is tested."""
         return parse(Identity, _core.identify(self._world, limit, period, progress))
 
@@ -206,7 +215,9 @@ class Pattern:
         """The periodic objects that it holds now."""
         return parse(Census, _core.census(self._world, progress))
 
-    def find(self, pattern: Pattern, *, exact: bool = False, most: int = 100, progress: Progress = None) -> Matches:
+    def find(
+        self, pattern: Pattern, *, exact: bool = False, most: int = 100, progress: Progress = None
+    ) -> Matches:
         """Count the copies of `pattern`, and list at `most` so many. Unless `exact`, in any turn and phase."""
         return parse(Matches, _core.find(self._world, _world_of(pattern), exact, most, progress))
 
@@ -234,7 +245,9 @@ class Pattern:
         import numpy
 
         area = area or self.bounds or (0, 0, 0, 0)
-        return numpy.frombuffer(_core.to_array(self._world, area), dtype=numpy.uint8).reshape(area[3], area[2])
+        return numpy.frombuffer(_core.to_array(self._world, area), dtype=numpy.uint8).reshape(
+            area[3], area[2]
+        )
 
     def to_text(self, format: Format = "rle") -> str:
         """As a pattern file. Only "mc" holds a pattern of any size."""
@@ -257,7 +270,9 @@ class Pattern:
         """In ASCII, with shades if it is larger than that."""
         return _core.draw(self._world, (columns, rows))
 
-    def png(self, path: Path | None = None, *, size: tuple[int, int] | None = None, theme: str = "blocks") -> bytes:
+    def png(
+        self, path: Path | None = None, *, size: tuple[int, int] | None = None, theme: str = "blocks"
+    ) -> bytes:
         """A picture of all the cells. It is also written to `path`."""
         return _core.picture(self._world, size, theme, None, path, None)
 
@@ -276,7 +291,13 @@ class Pattern:
         return _core.picture(self._world, size, theme, (frames, step, fps), path, progress)
 
     def plot(
-        self, generations: int, path: Path, *, log: bool = False, title: str = "Population", progress: Progress = None
+        self,
+        generations: int,
+        path: Path,
+        *,
+        log: bool = False,
+        title: str = "Population",
+        progress: Progress = None,
     ) -> None:
         """Write a plot of the population over the next generations, as .svg or .png."""
         _core.plot(self._world, generations, path, log, title, progress)
@@ -333,20 +354,31 @@ class Pattern:
         if not isinstance(key[0], slice):
             return self._world.state(*key)
         bounds = self.bounds or Rect(0, 0, 0, 0)
-        (x, width), (y, height) = _span(key[0], bounds.x, bounds.width), _span(key[1], bounds.y, bounds.height)
+        (x, width), (y, height) = (
+            _span(key[0], bounds.x, bounds.width),
+            _span(key[1], bounds.y, bounds.height),
+        )
         return self.crop(x, y, width, height)
 
     def __or__(self, other: Pattern) -> Pattern:
-        return Pattern(self._world.combine("|", other._world)) if isinstance(other, Pattern) else NotImplemented
+        return (
+            Pattern(self._world.combine("|", other._world)) if isinstance(other, Pattern) else NotImplemented
+        )
 
     def __and__(self, other: Pattern) -> Pattern:
-        return Pattern(self._world.combine("&", other._world)) if isinstance(other, Pattern) else NotImplemented
+        return (
+            Pattern(self._world.combine("&", other._world)) if isinstance(other, Pattern) else NotImplemented
+        )
 
     def __sub__(self, other: Pattern) -> Pattern:
-        return Pattern(self._world.combine("-", other._world)) if isinstance(other, Pattern) else NotImplemented
+        return (
+            Pattern(self._world.combine("-", other._world)) if isinstance(other, Pattern) else NotImplemented
+        )
 
     def __xor__(self, other: Pattern) -> Pattern:
-        return Pattern(self._world.combine("^", other._world)) if isinstance(other, Pattern) else NotImplemented
+        return (
+            Pattern(self._world.combine("^", other._world)) if isinstance(other, Pattern) else NotImplemented
+        )
 
 
 @dataclass(frozen=True, repr=False)

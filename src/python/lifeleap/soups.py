@@ -202,9 +202,14 @@ def _missing_ranges(haul: _core.Haul, seed: int, count: int) -> Iterator[tuple[i
     """The first seed and the count of each piece of work that `haul` lacks."""
     import json
 
-    done = [(int(run["first"]), int(run["first"]) + int(run["count"])) for run in json.loads(haul.text())["ranges"]]
+    done = [
+        (int(run["first"]), int(run["first"]) + int(run["count"]))
+        for run in json.loads(haul.text())["ranges"]
+    ]
     if done and (done[0][0] < seed or done[-1][1] > seed + count):
-        raise InvalidError("the haul file has seeds outside this search; give its seed and at least its count")
+        raise InvalidError(
+            "the haul file has seeds outside this search; give its seed and at least its count"
+        )
     length = min(max(count // RANGES_IN_FLIGHT, SOUPS_PER_RANGE[0]), SOUPS_PER_RANGE[1])
     gaps = zip([seed, *(end for _, end in done)], [*(start for start, _ in done), seed + count], strict=True)
     return ((first, min(length, end - first)) for start, end in gaps for first in range(start, end, length))

@@ -68,7 +68,7 @@ impl RuleFolders {
         let folders =
             self.own.iter().chain(&self.of_golly).map(|folder| printable(&folder.to_string_lossy()));
         let folders = folders.reduce(|all, folder| format!("{all}, {folder}")).filter(|_| is_name(name))?;
-        Some(format!("{name}.rule is not in {folders}; give its folder with --rules"))
+        Some(format!("if it is a rule file, give its folder with --rules: {name}.rule is not in {folders}"))
     }
 }
 

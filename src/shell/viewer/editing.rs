@@ -151,7 +151,7 @@ impl Worker<'_> {
                 self.editor.pen_turns += turns;
                 self.host
                     .mailbox
-                    .say(&format!("The pen draws state {}", self.editor.pen(self.world().rule())));
+                    .say(format!("The pen draws state {}", self.editor.pen(self.world().rule())));
                 Ok(())
             }
             Edit::Pen(is_alive) => self.toggle_pen(is_alive, camera, task),
