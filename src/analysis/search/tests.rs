@@ -34,13 +34,13 @@ fn endings(worlds: &[World]) -> Vec<Option<(u64, Vec<Object>)>> {
 }
 
 /// The age at which a world was proved settled, and its objects.
-type Ending = Option<(u64, Vec<Object>)>;
+type Settled = Option<(u64, Vec<Object>)>;
 
 /// Asserts that the fast path settles each world, no sooner than it does settle, and with the right objects.
 /// Gives the lifespans.
 #[track_caller]
 fn check_settled(worlds: &[World]) -> Vec<u64> {
-    let check = |(number, (world, ending)): (usize, (&World, Ending))| {
+    let check = |(number, (world, ending)): (usize, (&World, Settled))| {
         let (age, objects) = ending.unwrap_or_else(|| panic!("world {number} was left in doubt"));
         let (Fate::Settles(settling) | Fate::Dies(settling)) = Fate::of(world, None, &Task::new()).unwrap()
         else {
