@@ -2,6 +2,7 @@
 
 use crate::error::Result;
 use crate::geometry::{Orientation, Point};
+use crate::quadtree::States;
 use crate::rule::Topology;
 use crate::task::Task;
 use crate::world::{Combination, World};
@@ -33,7 +34,7 @@ pub enum Comparison {
 
 /// Comparing.
 impl World {
-    /// Whether this is `pattern`, moved or turned, whatever their rules and generations.
+    /// Whether this is `pattern`, moved or turned, whatever their rules, generations and history marks.
     ///
     /// ```
     /// use lifeleap::{Comparison, Point, Task, World};
@@ -44,19 +45,24 @@ impl World {
     /// # Ok::<(), lifeleap::Error>(())
     /// ```
     pub fn compare(&self, pattern: &World, task: &Task) -> Result<Comparison> {
-        if self.occupied_cells() == pattern.occupied_cells() {
+        let (world, pattern) = (self.without_marks(task)?, &pattern.without_marks(task)?);
+        if world.occupied_cells() == pattern.occupied_cells() {
             let start = pattern.bounds().map(|bounds| bounds.corner()).unwrap_or_default();
             for (done, orientation) in Orientation::BY_LEAST_TURN.into_iter().enumerate() {
                 task.report(done as f64 / Orientation::ALL.len() as f64);
-                if let Some(corner) = self.corner_as(pattern, orientation, task)? {
+                if let Some(corner) = world.corner_as(pattern, orientation, task)? {
                     return Ok(Comparison::Same { offset: start.to(&corner), orientation });
                 }
             }
         }
-        let [here, there] = [self, pattern].map(World::unbounded);
+        let only_in = |one: &World, other: &World| {
+            let cells = one.unbounded().unlike(&other.unbounded(), task)?;
+            // A wall that differs must count, though it is not alive.
+            if cells.rule().has_history() { cells.projected(States::All, task) } else { Ok(cells) }
+        };
         Ok(Comparison::Different {
-            only_here: here.unlike(&there, task)?,
-            only_there: there.unlike(&here, task)?,
+            only_here: only_in(&world, pattern)?,
+            only_there: only_in(pattern, &world)?,
         })
     }
 
@@ -75,11 +81,25 @@ impl World {
         if is_as_large && self.has_cells_of(&shape, task)? {
             return Ok(Some(bounds.corner()));
         }
-        if may_wrap && !self.is_packed() && !shape.is_packed() {
-            self.corners_of(&shape, &shape, task)?.first_cell(task)
-        } else {
-            Ok(None)
+        if may_wrap { self.wrapped_corner_as(&shape, task) } else { Ok(None) }
+    }
+
+    /// The same for a `shape` that lies across the edges of a torus. The cells of each state must fit there.
+    fn wrapped_corner_as(&self, shape: &World, task: &Task) -> Result<Option<Point>> {
+        let corner = |cells: &World| cells.bounds().map(|bounds| bounds.corner()).unwrap_or_default();
+        let corners_by = |states: States| {
+            let part = shape.projected(states, task)?;
+            let corners = self.projected(states, task)?.corners_of(&part, &part, task)?;
+            corners.with_grid(self.grid().copied())?.moved(&corner(&part).to(&corner(shape)), task)
+        };
+        let mut corners = corners_by(States::All)?;
+        if self.is_packed() || shape.is_packed() {
+            for state in shape.states_in_use(task)? {
+                corners =
+                    corners.combined(Combination::Intersection, &corners_by(States::Only(state))?, task)?;
+            }
         }
+        corners.first_cell(task)
     }
 
     /// The cells that have another state in `other`. History marks do not count.
@@ -101,7 +121,7 @@ impl World {
         let changes = self.changes_to(&self.after(2u8, task)?, task)?;
         let Some(bounds) = self.bounds() else { return Ok(changes) };
         let near = changes.unfolded(&bounds.grown(ACTIVE_REACH.unsigned_abs()), task)?;
-        self.combined(
+        self.without_marks(task)?.combined(
             Combination::Intersection,
             &near.dilated(ACTIVE_REACH, task)?.cropped(bounds, task)?,
             task,

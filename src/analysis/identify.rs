@@ -162,7 +162,7 @@ impl Identity {
         }
         let world = world.for_questions(task)?;
         let world = &as_free_ship(&world, task)?.unwrap_or(world);
-        let Some(drift) = drift_after(world, period, task)?.filter(|_| !world.is_empty()) else {
+        let Some(drift) = drift_after(world, period, task)?.filter(|_| !world.is_dead()) else {
             return Ok(None);
         };
         let shortest = shortest_period(world, period, &drift, task)?;

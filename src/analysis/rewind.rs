@@ -36,8 +36,9 @@ impl World {
         if generations.bits() == 0 || self.is_empty() {
             return Ok(self.clone());
         }
-        if !self.rule().is_two_state() {
-            return Err(self.cannot("run objects backwards"));
+        let live = self.for_objects("tell the past", task)?;
+        if live.rule() != self.rule() {
+            return live.rewound(generations, task)?.under(self.rule().clone(), task);
         }
         let checked = |earlier: World| {
             let start = earlier.clone().with_generation(BigUint::ZERO);

@@ -234,7 +234,7 @@ impl StabilisationSearch {
     }
 
     fn examine(&mut self, periods: &mut PeriodCache, task: &Task) -> Result<Option<Proof>> {
-        if self.last().is_empty() {
+        if self.last().is_dead() {
             return Ok(Some(Proof::Dead));
         }
         // Only then can a world be taken apart. Any other must come back whole.
@@ -423,7 +423,7 @@ impl StabilisationSearch {
     }
 
     pub fn first_empty(&self, task: &Task) -> Result<World> {
-        first_where(&self.history, |world| Ok(world.is_empty()), task)
+        first_where(&self.history, |world| Ok(world.is_dead()), task)
     }
 
     pub fn cycle(&self, period: u64, task: &Task) -> Result<Cycle> {

@@ -168,12 +168,22 @@ impl<'a> Until<'a> {
         if outcome? == Some(true) {
             return Ok(Verdict::Reached);
         }
-        // By the horizon, all that repeats has been seen in every phase, and all that moves has gone by.
-        let is_over = self.age() >= HORIZON.into()
-            && extent.longer_side().bits() < SETTLED_BITS
-            && find_periodic_growth(&self.start, 1 << SETTLED_BITS, Effort::BRIEF, task)?
-                .is_some_and(|growth| growth.gain.bits() == 0 && growth.period.bits() < SETTLED_BITS);
+        let is_over = !task.is_cancelled() && self.has_seen_everything(&extent, task)?;
         Ok(if is_over { Verdict::Never } else { Verdict::NotYet })
+    }
+
+    /// Whether nothing new can happen within `extent`, which holds the first world, after the present one.
+    fn has_seen_everything(&self, extent: &Rect, task: &Task) -> Result<bool> {
+        let growth = find_periodic_growth(&self.start, 1 << SETTLED_BITS, Effort::BRIEF, task)?;
+        let Some(PeriodicGrowth { period, .. }) = growth.filter(|growth| growth.gain.bits() == 0) else {
+            return Ok(false);
+        };
+        // By the horizon, all that repeats has been seen in every phase, and all that moves has gone by.
+        if self.age() >= HORIZON.into() && extent.longer_side().bits().max(period.bits()) < SETTLED_BITS {
+            return Ok(true);
+        }
+        Ok(self.age() >= period
+            && self.start.after(self.age() - period, task)?.has_cells_of(&self.world, task)?)
     }
 
     /// Steps one generation at a time up to `end`. True if `holds` on the way.

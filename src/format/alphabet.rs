@@ -31,7 +31,7 @@ impl Alphabet {
             )),
             (Marks::Super, _) if state < SUPER_STATES => Ok(state as u8 % 2),
             (Marks::None, 2) => Err(invalid!(
-                "a cell has state {state}, but the rule has only two states; is the rule LifeHistory?"
+                "a cell has state {state}, but the rule has only two states; does it need another, such as LifeHistory?"
             )),
             _ => Err(invalid!("a cell has state {state}, which the rule does not have")),
         }

@@ -34,7 +34,10 @@ pub fn read(source: &mut Source<'_>, reading: &mut Reading<'_>, editor: &mut Edi
         }
         settings.read(untagged(line), reading).map(ControlFlow::Continue)
     })?;
-    reading.set_rule(&settings.rule_string()?)?;
+    match settings.rule_string() {
+        Err(_) if reading.rule.is_some() => {}
+        rule => reading.set_rule(&rule?)?,
+    }
     reading.placement = Placement::Placed;
     if settings.data.is_empty() {
         return Err(invalid!("it has no #L lines, which hold the cells; download or copy it again"));

@@ -18,10 +18,14 @@ const QUOTED_PIECES: usize = 3;
 /// How much is looked at of what follows a pattern.
 const MAX_TAIL_BYTES: usize = 1 << 20;
 
+/// Each time, the rule file is read again.
+const MAX_RULE_FILES: usize = 4;
+
 pub struct Reading<'a> {
     chosen_rule: Option<&'a RuleString>,
     folders: &'a RuleFolders,
     pub rule: Option<RuleString>,
+    rule_files: usize,
     pub generation: BigUint,
     pub placement: Placement,
     pub metadata: Metadata,
@@ -40,6 +44,7 @@ impl<'a> Reading<'a> {
             folders,
             chosen_rule,
             rule: chosen_rule.cloned(),
+            rule_files: 0,
             generation: BigUint::ZERO,
             placement: Placement::Unplaced,
             metadata: Metadata::default(),
@@ -53,7 +58,14 @@ impl<'a> Reading<'a> {
     }
 
     pub fn set_rule(&mut self, text: &str) -> Result<()> {
-        self.rule = match (RuleString::find(text, self.folders), self.chosen_rule) {
+        let own = RuleString::find(text, self.folders);
+        self.rule_files += usize::from(own.as_ref().map_or(true, |own| own.rule.rule_file().is_some()));
+        if self.rule_files > MAX_RULE_FILES {
+            return Err(crate::error::too_large!(
+                "it names a rule file more than {MAX_RULE_FILES} times; keep one such line"
+            ));
+        }
+        self.rule = match (own, self.chosen_rule) {
             (own, None) => Some(own?),
             (Ok(own), Some(chosen)) => Some(RuleString {
                 rule: chosen.rule.clone(),

@@ -92,9 +92,12 @@ pub fn read(
 /// The cells of `data`, which is only runs, from the origin on.
 pub fn decode(data: &[u8], alphabet: Alphabet, editor: &mut Editor<'_>) -> Result<Tree> {
     let mut decoder = Decoder::new(editor, &Point::default(), alphabet);
-    decoder.feed(data).1?;
+    let (used, outcome) = decoder.feed(data);
+    outcome?;
     if decoder.mode == Mode::Comment {
         return Err(invalid!("`#` does not belong among the cells"));
+    } else if used < data.len() {
+        return Err(invalid!("there are more cells after the `!` that ends them; remove it"));
     }
     decoder.finish(0)?;
     decoder.builder.finish()

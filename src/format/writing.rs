@@ -63,6 +63,12 @@ impl Format {
             ("edges", !holds_rule && world.grid().is_some()),
             ("position", self == Self::Plaintext && moved),
             ("generation", !matches!(self, Self::Rle | Self::Macrocell) && world.generation().bits() > 0),
+            (
+                "phase of the flashing background",
+                !matches!(self, Self::Rle | Self::Macrocell)
+                    && world.rule().is_flashing()
+                    && world.generation().bit(0),
+            ),
             ("name and comments", self == Self::Life106 && !metadata.is_empty()),
         ];
         losses.into_iter().filter(|&(_, lost)| lost).map(|(what, _)| what).collect()

@@ -8,7 +8,7 @@ use super::calls::{self, Progress, long};
 use super::values::{choose, rule_string};
 use super::world::Handle;
 use crate::catalog::{self, CLASSICS, is_pattern_text, not_found};
-use crate::error::{Error, Result};
+use crate::error::{Cause, Error, Result};
 use crate::format::{self, Choices, FileType, Format, Input, Metadata, Pattern, Placement, write_file};
 use crate::rule::{Rule, RuleString};
 use crate::task::Task;
@@ -17,7 +17,7 @@ use crate::world::Context;
 
 #[derive(FromPyObject)]
 pub enum Source {
-    /// Whatever the shell's `load` takes.
+    /// A name, a path or the text of a pattern.
     Word(String),
     Bytes(pyo3::pybacked::PyBackedBytes),
     File(PathBuf),
@@ -55,7 +55,11 @@ impl Source {
                     let lists = folders.iter().map(|folder| catalog::pattern_files(folder, task));
                     let files: Vec<_> = lists.collect::<Result<Vec<_>>>()?.into_iter().flatten().collect();
                     let file = files.iter().find(|file| file.is_called(word));
-                    file.ok_or_else(|| not_found(word, &path, &files))?.path.clone()
+                    let missing = || Cause::Io {
+                        kind: std::io::ErrorKind::NotFound,
+                        message: not_found(word, &path, &files).to_string(),
+                    };
+                    file.ok_or_else(missing)?.path.clone()
                 }
             },
         };
@@ -102,8 +106,9 @@ pub fn restore(py: Python<'_>, macrocell: &str, rule: &str, rule_file: Option<&s
     })
 }
 
+/// It also gives what the format does not keep.
 #[pyfunction]
-pub fn write(py: Python<'_>, world: &Handle, format: &str) -> PyResult<String> {
+pub fn write(py: Python<'_>, world: &Handle, format: &str) -> PyResult<(String, Vec<&'static str>)> {
     let (world, format) = (world.world(py)?, choose(&Format::NAMES, format)?);
     long(py, None, |task| {
         if format != Format::Macrocell {
@@ -114,7 +119,7 @@ pub fn write(py: Python<'_>, world: &Handle, format: &str) -> PyResult<String> {
         }
         let mut text = Vec::new();
         format.write(world, &Metadata::default(), &mut text, task)?;
-        Ok(String::from_utf8_lossy(&text).into_owned())
+        Ok((String::from_utf8_lossy(&text).into_owned(), format.losses(world, &Metadata::default())))
     })
 }
 

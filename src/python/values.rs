@@ -116,7 +116,7 @@ pub fn rule_string(text: &str, context: &Context, pattern: Option<&std::path::Pa
     if text.contains("@RULE") {
         return Ok(RuleString { rule: Rule::from_rule_file(text)?, ..RuleString::life() });
     }
-    let found = RuleString::find(text, &context.folders_around(pattern))?;
+    let found = RuleString::find_typed(text, context.folders_around(pattern))?;
     Ok(RuleString { rule: found.rule_with_marks()?, ..found })
 }
 

@@ -97,7 +97,15 @@ impl Handle {
 
     fn equals(&self, py: Python<'_>, other: &Self) -> PyResult<bool> {
         let other = other.world(py)?;
-        let is_alike = (self.0.rule(), self.0.grid()) == (other.rule(), other.grid());
+        // A flashing background is alive in odd generations, so there the same stored cells mean others.
+        let setting = |world: &World| {
+            (
+                world.rule().clone(),
+                world.grid().copied(),
+                world.rule().is_flashing() && world.generation().bit(0),
+            )
+        };
+        let is_alike = setting(&self.0) == setting(other);
         Ok(is_alike && self.ask(py, |world, task| world.has_cells_of(other, task))?)
     }
 

@@ -97,7 +97,7 @@ impl Rule {
 
     fn of_file(file: RuleFile) -> Self {
         let (neighbourhood, spelling) = (file.neighbourhood(), file.name.as_str().into());
-        let family = Family::File(Arc::new(file));
+        let family = Family::File(file.shared());
         Self { table: Table::default(), family, neighbourhood, spelling, symmetries: Arc::default() }
     }
 

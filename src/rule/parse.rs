@@ -181,6 +181,18 @@ impl RuleString {
         if self.marks == Marks::History { self.rule.with_history() } else { Ok(self.rule.clone()) }
     }
 
+    /// Like [`RuleString::find`], for what a user gave, which may also be the path of a rule file.
+    #[cfg(feature = "cli")]
+    pub fn find_typed(text: &str, mut folders: RuleFolders) -> Result<Self> {
+        let path = std::path::Path::new(text.trim());
+        let Some(name) = path.file_stem().filter(|_| path.extension().is_some_and(|end| end == "rule"))
+        else {
+            return Self::find(text, &folders);
+        };
+        folders.own.insert(0, RuleFolders::beside(path));
+        Self::find(&name.to_string_lossy(), &folders)
+    }
+
     /// Like [`RuleString::parse`], and a name may be that of a rule file in one of `folders`.
     pub fn find(text: &str, folders: &RuleFolders) -> Result<Self> {
         const MAX_LENGTH: usize = 1000;

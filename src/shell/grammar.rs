@@ -194,7 +194,7 @@ pub enum Command {
 
     /// Show or change the rule, and keep the cells
     #[command(
-        after_help = "Rules:\n  B36/S23, 23/36        born with 3 or 6 neighbours; survives with 2 or 3\n  HighLife, Seeds, ...  by name (`rule` lists them)\n  B2-a3/S23ik           isotropic, in Hensel's notation\n  B2/S34H, B2/S013V     hexagonal and von Neumann neighbourhoods\n  MAP...                any table, in base 64\n  345/2/4, B2/S345/C4   Generations, here with 4 states\n  WireWorld, Codd, ...  a rule file of Golly's: built in, or found by `set rules`\n  B3/S23:T80,40         with a grid: P walls, T torus, K Klein bottle, C cross-surface, S sphere\n\nExamples:\n  rule HighLife\n  rule --history\n  rule B3/S23:K60*,40"
+        after_help = "Rules:\n  B36/S23, 23/36        born with 3 or 6 neighbours; survives with 2 or 3\n  HighLife, Seeds, ...  by name (`rule` lists them)\n  B2-a3/S23ik           isotropic, in Hensel's notation\n  B2/S34H, B2/S013V     hexagonal and von Neumann neighbourhoods\n  MAP...                any table, in base 64\n  345/2/4, B2/S345/C4   Generations, here with 4 states\n  WireWorld, Codd, ...  a rule file: built in, Golly's, or found by `set rules`\n  folder/Mine.rule      a rule file of your own\n  Life --history        LifeHistory, which marks where cells have been\n  B3/S23:T80,40         with a grid: P walls, T torus, K Klein bottle, C cross-surface, S sphere\n\nExamples:\n  rule HighLife\n  rule --history\n  rule B3/S23:K60*,40"
     )]
     Rule {
         /// The new rule
@@ -220,8 +220,8 @@ pub enum Command {
         #[arg(long)]
         force: bool,
     },
-    /// Turn one cell on or off
-    #[command(after_help = "Examples:\n  cell 0 0 on\n  cell -3 1e30")]
+    /// Turn one cell on or off, or give it a state
+    #[command(after_help = "Examples:\n  cell 0 0 on\n  cell -3 1e30\n  rule WireWorld; cell 0 0 3")]
     Cell {
         #[command(flatten)]
         place: Place,

@@ -48,8 +48,9 @@ impl World {
         })
     }
 
-    /// The cells that are in `state`, each now in state 1.
+    /// The cells that are in `state`, each now in state 1. Fails if the rule has no such state.
     pub fn cells_in_state(&self, state: u8, task: &Task) -> Result<World> {
+        self.check_state(state)?;
         self.projected(States::Only(state), task)
     }
 
@@ -148,7 +149,25 @@ impl World {
 
     /// The cells that have another state in `other`.
     pub(crate) fn unlike(&self, other: &World, task: &Task) -> Result<World> {
-        self.derive_with(other, task, |editor, tree, other| editor.unlike(tree, other))
+        let cells = self.derive_with(other, task, |editor, tree, other| editor.unlike(tree, other))?;
+        if self.is_packed() { Ok(cells) } else { cells.live(task) }
+    }
+
+    /// Whether no cell is alive, though marks and walls may be left.
+    pub(crate) fn is_dead(&self) -> bool {
+        if self.rule.has_history() { self.population().bits() == 0 } else { self.is_empty() }
+    }
+
+    /// In a History rule, only the live cells, all in state 1, and the walls.
+    pub(crate) fn without_marks(&self, task: &Task) -> Result<World> {
+        if !self.rule.has_history() {
+            return Ok(self.clone());
+        }
+        let (live, walls) = (self.live(task)?, self.cells_in_state(WALL, task)?);
+        match walls.is_empty() {
+            true => Ok(live),
+            false => live.combined(Combination::Union, &walls.with_live_cells_in(WALL, task)?, task),
+        }
     }
 
     /// What a question is about. Marks have no bearing on live cells, so unless there are walls they are left out.

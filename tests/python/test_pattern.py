@@ -78,7 +78,11 @@ def test_states():
     wire = from_array([[2, 1, 3, 3]], rule="WireWorld")
     assert wire[1].to_array().tolist() == [[3, 2, 1, 3]]
     assert wire.state_counts() == {1: 1, 2: 1, 3: 2} and set(wire.only(3)) == {(2, 0), (3, 0)}
-    assert wire.with_cell(0, 0, 3)[0, 0] == 3
+    assert wire.with_cell(0, 0, 3)[0, 0] == 3 and not wire.with_cell(0, 0, 3) <= wire
+    with pytest.warns(lifeleap.PatternWarning, match="states"):
+        wire.to_text("cells")
+    odd = GLIDER.with_rule("B03/S23")[1]
+    assert odd != from_cells(odd, rule=odd.rule)
 
 
 def test_questions():
@@ -129,6 +133,7 @@ def test_pictures(tmp_path):
         (lambda: load("acron"), lifeleap.Error, "acorn"),
         (lambda: load(Path("nothing.rle")), FileNotFoundError, "nothing.rle"),
         (lambda: load("x = 3, y = 3\nbo$2bo$"), lifeleap.InvalidError, "truncated"),
+        (lambda: load("./nothing.rle"), FileNotFoundError, "nothing.rle"),
         (lambda: load(5), TypeError, "int"),
         (lambda: GLIDER.with_rule("B9/S"), lifeleap.RuleError, "8 neighbours"),
         (lambda: GLIDER[-1], ValueError, "negative"),

@@ -38,7 +38,9 @@ impl CycleDetector {
         generation: &BigUint,
         grid: Option<&BoundedGrid>,
     ) -> Result<Option<Cycle>> {
+        // A flashing rule has one store for even generations and another for odd ones.
         if let Some(earlier) = &self.earlier
+            && earlier.root.shares_store_with(root)
             && (&earlier.bounds.width, &earlier.bounds.height) == (&bounds.width, &bounds.height)
             && earlier.generation < *generation
         {

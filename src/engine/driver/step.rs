@@ -112,9 +112,7 @@ impl Engine {
         if rule.needs_states() && !root.is_packed() {
             root = self.trees.derive(&root, task, |editor, tree| editor.pack(tree))?;
         }
-        if !root.shares_store_with(&std::mem::replace(&mut strides.root, root.clone())) {
-            strides.cycles = CycleDetector::default();
-        }
+        strides.root = root;
         Ok(self.kernel_for(rule))
     }
 }

@@ -164,6 +164,11 @@ impl Reader<'_, '_> {
         for (quarter, number) in [nw, ne, sw, se].into_iter().enumerate() {
             let place = (quarter % 2 + quarter / 2 * 8) << (level.min(BYTE_LEVEL) - 1);
             if level == 1 {
+                if alphabet.is_packed && number > 1 {
+                    return Err(invalid!(
+                        "it mixes rows of two-state cells with cells that have states; save it again"
+                    ));
+                }
                 square |= u64::from(alphabet.state(number)? % 2) << place;
             } else if number > 0 {
                 children[quarter] = self.child(number, level)?.number;

@@ -8,7 +8,7 @@ use super::{BYTE_LEVEL, too_many_nodes};
 use crate::error::Result;
 use crate::format::Metadata;
 use crate::kernel::Leaf;
-use crate::kernel::packing::States;
+use crate::kernel::packing::LeafStates;
 use crate::quadtree::{EXTRA_LEVELS, Memo, Walk};
 use crate::store::{Id, LEAF_LEVEL, Store};
 use crate::task::Task;
@@ -86,7 +86,7 @@ impl Writer<'_> {
     }
 
     /// The children of a square of `level` within a packed leaf. At level 1 they are states.
-    fn quarters_of(&mut self, states: &States, (x, y): (usize, usize), level: u32) -> Result<[u32; 4]> {
+    fn quarters_of(&mut self, states: &LeafStates, (x, y): (usize, usize), level: u32) -> Result<[u32; 4]> {
         let mut children = [0; 4];
         for (quarter, child) in children.iter_mut().enumerate() {
             let (x, y) = (x + ((quarter % 2) << (level - 1)), y + ((quarter / 2) << (level - 1)));

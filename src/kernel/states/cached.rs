@@ -44,7 +44,7 @@ impl CachedRule {
 
     pub fn step(&self, blocks: &mut Blocks<'_>, generations: usize) {
         for (place, centre) in blocks.centres.iter_mut().enumerate() {
-            let outside = blocks.walls.get(place).map(|&walls| rows_of(walls, 0));
+            let outside = blocks.walls.get(place).map(|&walls| rows_at(walls, 0));
             *centre = match self.file.states {
                 ..=16 => self.centre::<1>(blocks.cells[place], outside.as_ref(), generations),
                 _ => self.centre::<2>(blocks.cells[place], outside.as_ref(), generations),
@@ -62,7 +62,7 @@ impl CachedRule {
     ) -> Leaf {
         let mut now = [[0; ROWS]; HALVES];
         for (half, rows) in now.iter_mut().enumerate() {
-            *rows = rows_of(block, 1 + half);
+            *rows = rows_at(block, 1 + half);
         }
         let mut changed = self.restless(&now);
         for to_go in (0..generations).rev() {
@@ -139,7 +139,7 @@ impl CachedRule {
 
 /// The row of bits at `offset` within each row of cells.
 #[inline]
-fn rows_of([nw, ne, sw, se]: Block<'_>, offset: usize) -> Rows {
+fn rows_at([nw, ne, sw, se]: Block<'_>, offset: usize) -> Rows {
     let mut rows = [0; ROWS];
     for y in 0..SIDE {
         let joined = |west: &Leaf, east: &Leaf| {

@@ -15,7 +15,7 @@ pub const SIDE: usize = Leaf::SIDE / BITS;
 pub const LOWEST: u32 = 0x1111_1111;
 
 /// Row by row.
-pub type States = [[u8; SIDE]; SIDE];
+pub type LeafStates = [[u8; SIDE]; SIDE];
 
 /// The rows of bits for a row of cells, given the halves of their states.
 #[inline]
@@ -61,13 +61,13 @@ pub fn as_lowest_bits(bits: u32) -> u32 {
 
 impl Leaf {
     #[inline]
-    pub fn packing(states: &States) -> Leaf {
+    pub fn packing(states: &LeafStates) -> Leaf {
         let rows = states.map(u64::from_le_bytes).map(|row| rows_of(gathered(row), gathered(row >> 4)));
         Leaf(bytemuck::cast(rows))
     }
 
     #[inline]
-    pub fn states(&self) -> States {
+    pub fn states(&self) -> LeafStates {
         std::array::from_fn(|y| {
             (spread(self.0[BITS * y + 1]) | spread(self.0[BITS * y + 2]) << 4).to_le_bytes()
         })

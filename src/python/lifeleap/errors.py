@@ -30,7 +30,7 @@ class FileError(Error, OSError):
 
 
 class MissingFileError(FileError, FileNotFoundError):
-    """There is no such file or folder."""
+    """There is no such file, folder or built-in pattern."""
 
 
 class ForkError(Error, RuntimeError):

@@ -28,6 +28,7 @@ def load(
     """
     if not isinstance(source, str | bytes | os.PathLike):
         raise TypeError(f"load takes a name, a path, text or bytes, not {type(source).__name__}")
+    source = os.path.expanduser(source) if isinstance(source, str) else source
     world, notes = _core.load(source, rule, history, _pattern_folders, progress)
     for note in notes:
         warnings.warn(note.replace("--history", "history=True"), PatternWarning, stacklevel=2)

@@ -251,7 +251,9 @@ class Pattern:
 
     def to_text(self, format: Format = "rle") -> str:
         """As a pattern file. Only "mc" holds a pattern of any size."""
-        return _core.write(self._world, format)
+        text, lost = _core.write(self._world, format)
+        _warn_of(lost)
+        return text
 
     def save(
         self,
@@ -263,8 +265,7 @@ class Pattern:
         progress: Progress = None,
     ) -> None:
         """Write .rle, .mc, .cells or .lif, perhaps with .gz. A file is replaced whole, or left as it was."""
-        if lost := _core.save(self._world, path, format, name, comment, progress):
-            warnings.warn(f"this format does not keep the {', '.join(lost)}", PatternWarning, stacklevel=2)
+        _warn_of(_core.save(self._world, path, format, name, comment, progress))
 
     def draw(self, columns: int = 80, rows: int = 24) -> str:
         """In ASCII, with shades if it is larger than that."""
@@ -326,7 +327,9 @@ class Pattern:
         return hash((self._world.fingerprint(), self.rule))
 
     def __le__(self, other: Pattern) -> bool:
-        return not self - other if isinstance(other, Pattern) else NotImplemented
+        if not isinstance(other, Pattern):
+            return NotImplemented
+        return not self - other and other | self == other
 
     def __lt__(self, other: Pattern) -> bool:
         return self <= other and not other <= self if isinstance(other, Pattern) else NotImplemented
@@ -387,6 +390,11 @@ class Wait(Record):
 
     outcome: Literal["reached", "never", "unknown"]
     pattern: Pattern
+
+
+def _warn_of(lost: list[str]) -> None:
+    if lost:
+        warnings.warn(f"this format does not keep the {', '.join(lost)}", PatternWarning, stacklevel=3)
 
 
 def _world_of(pattern: Pattern) -> _core.World:

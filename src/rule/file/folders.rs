@@ -35,10 +35,7 @@ pub struct RuleFolders {
 impl RuleFolders {
     /// The folder of `pattern`, the `chosen` ones, the user's data folder, and those of an installed Golly.
     pub fn around(pattern: Option<&Path>, chosen: Vec<PathBuf>) -> Self {
-        let beside = pattern.and_then(Path::parent).map(|folder| match folder.as_os_str().is_empty() {
-            true => PathBuf::from("."),
-            false => folder.to_owned(),
-        });
+        let beside = pattern.map(Self::beside);
         let user = etcetera::choose_base_strategy().ok();
         let data = user.as_ref().map(|user| user.data_dir().join("lifeleap/rules"));
         let home = user.map(|user| user.home_dir().join(".golly/Rules"));
@@ -46,6 +43,10 @@ impl RuleFolders {
             own: beside.into_iter().chain(chosen).chain(data).collect(),
             of_golly: home.into_iter().chain(INSTALLED.map(PathBuf::from)).collect(),
         }
+    }
+
+    pub fn beside(file: &Path) -> PathBuf {
+        file.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new(".")).into()
     }
 
     /// The rule called `name` from the first of `folders` that has it.
@@ -68,7 +69,9 @@ impl RuleFolders {
         let folders =
             self.own.iter().chain(&self.of_golly).map(|folder| printable(&folder.to_string_lossy()));
         let folders = folders.reduce(|all, folder| format!("{all}, {folder}")).filter(|_| is_name(name))?;
-        Some(format!("if it is a rule file, give its folder with --rules: {name}.rule is not in {folders}"))
+        Some(format!(
+            "if it is a rule file, add its folder to the `rules` setting: {name}.rule is not in {folders}"
+        ))
     }
 }
 

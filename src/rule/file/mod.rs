@@ -8,6 +8,7 @@ mod transitions;
 mod tree;
 
 use std::fmt;
+use std::sync::{Arc, Mutex, Weak};
 
 pub use folders::{BUILT_IN, RuleFolders, built_in};
 
@@ -67,6 +68,21 @@ impl RuleFile {
             0 => Ok(file),
             state => Err(invalid!("it turns empty space into state {state}, which would fill the plane")),
         }
+    }
+
+    /// The copy that is in use already, if there is one. Otherwise each undo step might keep its own.
+    pub fn shared(self) -> Arc<Self> {
+        static IN_USE: Mutex<Vec<Weak<RuleFile>>> = Mutex::new(Vec::new());
+        // It only saves memory, so it is not worth a wait, which after a `fork` could be for ever.
+        let Ok(mut in_use) = IN_USE.try_lock() else { return Arc::new(self) };
+        in_use.retain(|file| file.strong_count() > 0);
+        let same =
+            in_use.iter().filter_map(Weak::upgrade).find(|file| file.name == self.name && **file == self);
+        same.unwrap_or_else(|| {
+            let file = Arc::new(self);
+            in_use.push(Arc::downgrade(&file));
+            file
+        })
     }
 
     /// The next state of the middle cell.

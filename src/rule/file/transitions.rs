@@ -7,11 +7,30 @@ use std::sync::Arc;
 
 use crate::rule::family::MAX_STATES;
 
+#[derive(Clone, Copy, Default)]
+struct StateSet([u64; MAX_STATES as usize / 64]);
+
+impl StateSet {
+    fn of(states: &[u8]) -> Self {
+        states.iter().fold(Self::default(), |set, &state| set.with(state, true))
+    }
+
+    fn with(mut self, state: u8, is_member: bool) -> Self {
+        let word = &mut self.0[usize::from(state / 64)];
+        *word = *word & !(1 << (state % 64)) | u64::from(is_member) << (state % 64);
+        self
+    }
+
+    fn contains(&self, state: u8) -> bool {
+        self.0[usize::from(state / 64)] >> (state % 64) & 1 == 1
+    }
+}
+
 pub struct Variable {
     name: String,
     /// Without repeats, in the order of its definition.
     states: Vec<u8>,
-    is_member: [bool; MAX_STATES as usize],
+    members: StateSet,
 }
 
 #[derive(Clone)]
@@ -22,12 +41,13 @@ pub enum Term {
 
 impl Variable {
     pub fn new(name: &str) -> Self {
-        Self { name: name.into(), states: Vec::new(), is_member: [false; _] }
+        Self { name: name.into(), states: Vec::new(), members: StateSet::default() }
     }
 
     pub fn add(&mut self, term: &Term) {
         for &state in term.states() {
-            if !std::mem::replace(&mut self.is_member[usize::from(state)], true) {
+            if !self.members.contains(state) {
+                self.members = self.members.with(state, true);
                 self.states.push(state);
             }
         }
@@ -45,7 +65,14 @@ impl Term {
     fn accepts(&self, state: u8) -> bool {
         match self {
             Self::State(own) => *own == state,
-            Self::Variable(variable) => variable.is_member[usize::from(state)],
+            Self::Variable(variable) => variable.members.contains(state),
+        }
+    }
+
+    fn accepts_any(&self, states: &StateSet) -> bool {
+        match self {
+            Self::State(own) => states.contains(*own),
+            Self::Variable(variable) => variable.members.0.iter().zip(states.0).any(|(a, b)| a & b != 0),
         }
     }
 
@@ -169,11 +196,12 @@ impl Group {
 
     /// False only if no cell can change among only these `states`.
     pub fn may_change(&self, states: &[u8]) -> bool {
+        let states = StateSet::of(states);
         self.transitions.iter().any(|Transition { inputs, output, .. }| {
-            let changes = |&state: &u8| inputs[0].accepts(state) && output.states() != [state];
+            let changed = if let &[next] = output.states() { states.with(next, false) } else { states };
             !output.is_same_variable(&inputs[0])
-                && states.iter().any(changes)
-                && inputs[1..].iter().all(|term| states.iter().any(|&state| term.accepts(state)))
+                && inputs[0].accepts_any(&changed)
+                && inputs[1..].iter().all(|term| term.accepts_any(&states))
         })
     }
 

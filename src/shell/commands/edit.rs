@@ -24,8 +24,10 @@ impl Invocation<'_> {
         let is_alive = |world: &World| world.is_alive(place.x.clone(), place.y.clone());
         let state = state.unwrap_or_else(|| (!is_alive(self.world())).into());
         self.edit(|world, task| world.painted_in(&Rect::new(place.clone(), 1u8, 1u8), state, task))?;
-        let name =
-            ["off", "on"].get(usize::from(state)).map_or(format!("in state {state}"), |&name| name.into());
+        let name = ["off", "on"]
+            .get(usize::from(state))
+            .filter(|_| self.world().rule().states() == 2)
+            .map_or(format!("in state {state}"), |&name| name.into());
         let fields = Fields::Cell { alive: is_alive(self.world()), state };
         Ok(self.edited(format!("The cell at {} is {name}", spell_place(place))).with(fields))
     }
@@ -104,9 +106,9 @@ impl Invocation<'_> {
     }
 
     fn remove(&mut self, change: impl Fn(&World, &Task) -> Result<World>) -> Result<Reply> {
-        let before = self.world().population().clone();
+        let before = self.world().occupied_cells();
         self.edit(change)?;
-        Ok(self.edited(format!("Removed {}", counted(before - self.world().population(), "cell"))))
+        Ok(self.edited(format!("Removed {}", counted(before - self.world().occupied_cells(), "cell"))))
     }
 
     pub(super) fn edited(&self, what: String) -> Reply {

@@ -124,7 +124,9 @@ impl Invocation<'_> {
             Comparison::Different { only_here, only_there } => {
                 let [here, there] = [only_here, only_there].map(|cells| counted(cells.population(), "cell"));
                 let verdict = self.mode.strong("Not the same");
-                let line = format!("{verdict} as {title}: {here} only here, and {there} only there.");
+                let note =
+                    if only_here.is_packed() { " A cell in another state counts as both." } else { "" };
+                let line = format!("{verdict} as {title}: {here} only here, and {there} only there.{note}");
                 let subject = only_here.combined(Combination::Union, only_there, self.task)?;
                 let (gained, lost) =
                     ((only_here.clone(), "only here"), Some((only_there.clone(), "only there")));

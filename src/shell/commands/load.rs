@@ -39,7 +39,8 @@ impl Invocation<'_> {
     pub(super) fn load(&mut self, load: &Load) -> Result<Reply> {
         let name = load.words.join(" ");
         let folders = self.session.context.folders_around(Some(&expand_home(Path::new(&name))));
-        let rule = load.rule.as_ref().map(|text| RuleString::find(text, &folders)).transpose()?;
+        let rule = load.rule.as_ref().map(|text| RuleString::find_typed(text, folders)).transpose()?;
+        rule.iter().for_each(|rule| self.warn_of_lost_marks(rule.marks, load.history));
         let mut found = self.find_pattern(&name, &Choices { rule, keeps_history: load.history })?;
         if load.history {
             let Pattern { cells, rule, .. } = &mut found.pattern;

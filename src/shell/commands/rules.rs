@@ -27,16 +27,18 @@ impl Invocation<'_> {
             false if present.has_history() => chosen.rule_with_marks()?,
             false => chosen.rule,
         };
-        if chosen.marks == Marks::History && !rule.has_history() {
-            self.warn("only live cells are kept; add --history to mark where they have been");
-        }
+        self.warn_of_lost_marks(chosen.marks, rule.has_history());
         let states = self.world().states_in_use(self.task)?;
         self.change_setting(&rule, if chosen.has_suffix { chosen.grid } else { before }, force)?;
         if states.last().is_some_and(|&highest| {
             u16::from(highest) >= rule.states()
                 || (highest > 1 && present.has_history() && !rule.has_history())
         }) {
-            self.warn(&format!("some cells had states that {rule} lacks; `undo` brings those back"));
+            let change = match present.has_history() {
+                true => "only the live cells were kept".into(),
+                false => format!("cells in states that {rule} lacks are now in state {}", rule.states() - 1),
+            };
+            self.warn(&format!("{change}; `undo` takes that back"));
         }
         let grid = (self.world().grid() != before.as_ref()).then(|| self.describe_extent("is now"));
         Ok(self
@@ -44,10 +46,16 @@ impl Invocation<'_> {
             .lines(grid))
     }
 
+    pub(super) fn warn_of_lost_marks(&mut self, named: Marks, keeps_history: bool) {
+        if named != Marks::None && !keeps_history {
+            self.warn("only live cells are kept; add --history to mark where they have been");
+        }
+    }
+
     /// A rule string that was typed. A rule file may also lie beside the pattern that was loaded.
     pub(super) fn find_rule(&self, text: &str) -> Result<RuleString> {
         let folders = self.session.context.folders_around(self.session.timeline.now.run.file.as_deref());
-        RuleString::find(text, &folders).map_err(|error| match error.reason() {
+        RuleString::find_typed(text, folders).map_err(|error| match error.reason() {
             Cause::UnknownRule { .. } | Cause::UnsupportedRule { .. } => {
                 error.and("`help rule` lists the notations")
             }

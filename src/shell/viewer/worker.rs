@@ -390,6 +390,10 @@ impl<'a> Worker<'a> {
             let heading = object.heading.map(|heading| format!(", heading {heading}")).unwrap_or_default();
             let name = object.name.unwrap_or(&object.apgcode);
             self.host.mailbox.updates().object = Some(format!("{name:.30}, {period}{heading}"));
+        } else if self.world().rule().states() > 2 {
+            let (world, at) = (self.world(), &self.editor.cursor);
+            let (state, pen) = (world.state(at.x.clone(), at.y.clone()), self.editor.pen(world.rule()));
+            self.host.mailbox.updates().object = Some(format!("state {state}, pen {pen}"));
         }
         Ok(())
     }

@@ -172,3 +172,68 @@ fn langtons_ant_builds_its_highway() {
     let ant = after(&context().named("langtons-ant").unwrap(), 10u64.pow(12));
     assert_eq!(after(&ant, 104u8).population() - ant.population(), 12u8.into());
 }
+
+#[test]
+fn walls_and_marks_are_not_alive() {
+    let task = &Task::new();
+    let marked = |name: &str| {
+        let world = context().named(name).unwrap();
+        world.under(world.rule().with_history().unwrap(), task).unwrap()
+    };
+    let mut diehard = marked("diehard");
+    diehard.set_state(100, 100, 6).unwrap();
+    assert!(matches!(diehard.fate(None).unwrap(), Fate::Dies(end) if end.generation == 130u8.into()));
+    assert_eq!(diehard.until(&Condition::Dead, None, task), Ok(Verdict::Reached));
+
+    let glider = marked("glider");
+    let mut later = after(&glider, 8u8);
+    assert!(matches!(later.compare(&glider, task).unwrap(), Comparison::Same { .. }));
+    assert!(later.rewound(8u8, task).unwrap().has_cells_of(&glider, task).unwrap());
+    assert_eq!(later.active(task).unwrap().state_counts(task).unwrap(), [(1, 5u8.into())]);
+    let before = later.clone();
+    later.set_state(50, 50, 6).unwrap();
+    let Comparison::Different { only_here, .. } = later.compare(&before, task).unwrap() else { panic!() };
+    assert_eq!(*only_here.population(), 1u8.into());
+}
+
+#[test]
+fn states_are_compared_across_the_edges_of_a_torus() {
+    let (task, wire) = (&Task::new(), read("x = 4, y = 2, rule = WireWorld:T10,10\nBA2C$C!").unwrap());
+    let mut moved = wire.moved(&Point::new(5, 5), task).unwrap();
+    assert!(matches!(moved.compare(&wire, task).unwrap(), Comparison::Same { .. }));
+    let head = moved.cells_in_state(1, task).unwrap().bounds().unwrap().corner();
+    moved.set_state(head.x, head.y, 3).unwrap();
+    assert!(matches!(moved.compare(&wire, task).unwrap(), Comparison::Different { .. }));
+
+    let Comparison::Different { only_here, .. } = read("5o!").unwrap().compare(&wire, task).unwrap() else {
+        panic!()
+    };
+    assert!(!only_here.is_packed());
+}
+
+#[test]
+fn a_flashing_world_skips_cycles_one_generation_at_a_time() {
+    let world = read("#CXRLE Pos=8,8\nx = 2, y = 2, rule = B0/SH:K20*,20\n2o$2o!").unwrap();
+    let [soon, late] = [1000, 10u64.pow(12)].map(|generations| after(&world, generations));
+    assert!(late.has_cells_of(&soon, &Task::new()).unwrap());
+}
+
+#[test]
+fn a_world_that_repeats_in_place_never_reaches_a_rectangle() {
+    let mut clock = read("x = 6, y = 3, rule = WireWorld\n.BA2C$C4.C$.4C!").unwrap();
+    let outside = Condition::Changed(Rect::new(Point::new(20, 20), 3u8, 3u8));
+    assert_eq!(clock.until(&outside, Some(5), &Task::new()), Ok(Verdict::NotYet));
+    assert_eq!(clock.until(&outside, Some(1000), &Task::new()), Ok(Verdict::Never));
+}
+
+#[test]
+fn no_state_is_lost_in_silence() {
+    for (text, cause) in [
+        ("[M2]\n#R WireWorld\n*$\n1 2 3 0 0\n2 2 0 0 0\n3 3 0 0 0\n4 1 4 0 0\n", "mixes"),
+        ("#MCell 4.20\n#GOLLY WireWorld\n#L AB!\n#L $CC\n", "after the `!`"),
+        (&format!("[M2]\n{}1 2 3 0 0\n", "#R WireWorld\n".repeat(100)), "keep one"),
+    ] {
+        let error = read(text).unwrap_err().to_string();
+        assert!(error.contains(cause), "{error}");
+    }
+}
