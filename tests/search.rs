@@ -17,10 +17,10 @@ fn each_of_catagolues_symmetries_gives_its_soup() {
             sandbox.last(&format!("random --soup {} --symmetry {}; diff {}", row[0], row[1], row[2]));
         assert_eq!(difference["orientation"], serde_json::json!({"rotate": "0", "flip": null}), "{}", row[1]);
     }
+    let ash = sandbox.last("random --soup n_GcpqZ62YqD3310086454; step 1000; identify");
+    assert_eq!(ash["apgcode"], "xp46_033y133zzzckgsxsgkczydciczy4ccy0222");
     let found = sandbox.last("search 1 --root n_GcpqZ62YqD --first 3310086454");
-    let is_rare =
-        |object: &serde_json::Value| object["apgcode"] == "xp46_033y133zzzckgsxsgkczydciczy4ccy0222";
-    assert!(found["objects"].as_array().unwrap().iter().any(is_rare), "{found}");
+    assert_eq!(found["objects"][2]["apgcode"], "xp46_033y133zzzckgsxsgkczz0cc");
 }
 
 #[test]
