@@ -272,12 +272,18 @@ fn waiting_for_a_rectangle_agrees_with_the_naive_grid() {
         let (mut world, before) = (world_of(&context(), &grid), within(&grid.cells, place, size));
         let condition =
             [Condition::Changed, Condition::Empty, Condition::Alive][kind as usize](rect(place, size));
+        let mut seen = Vec::new();
         let expected = (0..=LIMIT).find(|&generation| {
             grid.step(generation.min(1));
+            seen.push(grid.cells.clone());
             let now = within(&grid.cells, place, size);
             [now != before, now.is_empty(), !now.is_empty()][kind as usize]
         });
         let verdict = world.until(&condition, Some(LIMIT), &Task::new()).unwrap();
+        if verdict == Verdict::Never {
+            assert!(expected.is_none() && seen[..LIMIT as usize].contains(&grid.cells), "it does not repeat");
+            return;
+        }
         assert_eq!(verdict, if expected.is_some() { Verdict::Reached } else { Verdict::NotYet });
         assert_eq!(*world.generation(), expected.unwrap_or(LIMIT).into());
         assert_agree(&world, &grid, "waited");
