@@ -70,7 +70,25 @@ impl Kernel {
     pub fn step_blocks(&self, blocks: &mut Blocks<'_>, generations: usize, scratch: &mut Scratch) {
         match &self.extension {
             None => self.step(blocks, generations, scratch),
-            Some(extension) => extension.step(self, blocks, generations, scratch),
+            Some(extension) => self.step_extended(extension, blocks, generations, scratch),
+        }
+    }
+
+    #[inline(never)]
+    fn step_extended(
+        &self,
+        extension: &Extension,
+        blocks: &mut Blocks<'_>,
+        generations: usize,
+        scratch: &mut Scratch,
+    ) {
+        match self.simd.instruction_set() {
+            // SAFETY: a `Simd` exists only for an instruction set that the processor has, and AVX-512 implies AVX2.
+            #[cfg(target_arch = "x86_64")]
+            InstructionSet::Avx512 | InstructionSet::Avx2 => unsafe {
+                x86::step_extended(extension, self, blocks, generations, scratch)
+            },
+            _ => extension.step(self, blocks, generations, scratch),
         }
     }
 

@@ -39,7 +39,7 @@ impl States {
     fn within(self, leaf: &Leaf) -> [u32; SIDE] {
         match self {
             Self::All => std::array::from_fn(|y| leaf.occupied(y)),
-            Self::Odd => std::array::from_fn(|y| packing::lowest_bits(leaf.0[BITS * y + 1])),
+            Self::Odd => std::array::from_fn(|y| packing::lowest_bits(leaf.0[BITS * y + 1].into()) as u32),
             Self::Only(_) => leaf
                 .states()
                 .map(|row| row.iter().rfold(0, |bits, &state| bits << 1 | u32::from(self.contains(state)))),

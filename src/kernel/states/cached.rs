@@ -6,16 +6,10 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use super::packing::{self, BITS, SIDE};
+use super::packing::{self, BITS, LOWEST_OF_BLOCK as LOWEST, ROWS, SIDE};
 use crate::kernel::batch::Blocks;
 use crate::kernel::leaf::{Block, Leaf};
 use crate::rule::RuleFile;
-
-/// The cells along one side of a block.
-const ROWS: usize = 2 * SIDE;
-
-/// The lowest bit of each cell in a row of a block.
-const LOWEST: u64 = packing::LOWEST as u64 * (1 << 32 | 1);
 
 /// A neighbourhood has up to 72 bits. This many go into the place of its entry, so that the others fit in
 /// one atomic word with the answer and a bit that tells it from an empty entry.
@@ -42,61 +36,75 @@ impl CachedRule {
         Self { file, relevant, has_corners, inert, cache: bytemuck::zeroed_box() }
     }
 
+    #[inline(always)]
     pub fn step(&self, blocks: &mut Blocks<'_>, generations: usize) {
         for (place, centre) in blocks.centres.iter_mut().enumerate() {
-            let outside = blocks.walls.get(place).map(|&walls| rows_at(walls, 0));
+            let outside = blocks.walls.get(place).map_or([0; ROWS], |&walls| packing::halves_of(walls, 0));
             *centre = match self.file.states {
-                ..=16 => self.centre::<1>(blocks.cells[place], outside.as_ref(), generations),
-                _ => self.centre::<2>(blocks.cells[place], outside.as_ref(), generations),
+                ..=16 => self.centre::<1>(blocks.cells[place], &outside, generations),
+                _ => self.centre::<2>(blocks.cells[place], &outside, generations),
             };
         }
     }
 
     /// States have so many `HALVES`.
-    #[inline]
-    fn centre<const HALVES: usize>(
-        &self,
-        block: Block<'_>,
-        outside: Option<&Rows>,
-        generations: usize,
-    ) -> Leaf {
+    #[inline(always)]
+    fn centre<const HALVES: usize>(&self, block: Block<'_>, outside: &Rows, generations: usize) -> Leaf {
         let mut now = [[0; ROWS]; HALVES];
         for (half, rows) in now.iter_mut().enumerate() {
-            *rows = rows_at(block, 1 + half);
+            *rows = packing::halves_of(block, half);
         }
         let mut changed = self.restless(&now);
         for to_go in (0..generations).rev() {
-            let (margin, before, mut next) = (SIDE / 2 - to_go, std::mem::take(&mut changed), now);
-            let columns = LOWEST >> (2 * BITS * margin) << (BITS * margin);
-            for y in margin..ROWS - margin {
-                let near = before[y - 1] | before[y] | before[y + 1];
-                let beside = if self.has_corners { near } else { before[y] };
-                let mut cells =
-                    (near | beside << BITS | beside >> BITS) & columns & !outside.map_or(0, |rows| rows[y]);
+            let (candidates, mut rows) = self.beside(&changed, outside, SIDE / 2 - to_go);
+            if rows == 0 {
+                break;
+            }
+            let before = now;
+            changed = [0; ROWS];
+            while rows != 0 {
+                let y = (rows.trailing_zeros() as usize).clamp(1, ROWS - 2);
+                rows &= rows - 1;
+                let (mut cells, mut row_flips) = (candidates[y], [0; HALVES]);
                 while cells != 0 {
                     let shift = cells.trailing_zeros();
                     cells &= cells - 1;
-                    let flips = u64::from(self.flips(&now, shift, y));
-                    changed[y] |= u64::from(flips != 0) << shift;
-                    for (half, rows) in next.iter_mut().enumerate() {
-                        rows[y] ^= (flips >> (BITS * half) & 0xf) << shift;
+                    let flips = u64::from(self.flips(&before, shift, y));
+                    for (half, row) in row_flips.iter_mut().enumerate() {
+                        *row |= (flips >> (BITS * half) & 0xf) << shift;
                     }
                 }
+                now.iter_mut().zip(row_flips).for_each(|(rows, flips)| rows[y] ^= flips);
+                changed[y] = any_bit(row_flips[0] | row_flips[HALVES - 1]) & LOWEST;
             }
-            now = next;
         }
-        let mut centre = Leaf::EMPTY;
-        for (y, bits) in centre.0.as_chunks_mut().0.iter_mut().enumerate() {
-            let middle = |half: usize| {
-                now.get(half).map_or(0, |rows| (rows[SIDE / 2 + y] >> (BITS * SIDE / 2)) as u32)
-            };
-            *bits = packing::rows_of(middle(0), middle(1));
+        let mut halves = [[0; SIDE]; 2];
+        for (halves, rows) in halves.iter_mut().zip(&now) {
+            for (half, row) in halves.iter_mut().zip(&rows[SIDE / 2..]) {
+                *half = (row >> (BITS * SIDE / 2)) as u32;
+            }
         }
-        centre
+        Leaf::of_halves(&halves)
+    }
+
+    /// The cells within `margin` that have a `flagged` one in their neighbourhood, and a bit for each of their rows.
+    #[inline(always)]
+    fn beside(&self, flagged: &Rows, outside: &Rows, margin: usize) -> (Rows, u32) {
+        let (columns, corners) =
+            (LOWEST >> (2 * BITS * margin) << (BITS * margin), if self.has_corners { u64::MAX } else { 0 });
+        let (mut padded, mut cells, mut rows) = ([0; ROWS + 2], [0; ROWS], 0);
+        padded[1..=ROWS].copy_from_slice(flagged);
+        for y in 0..ROWS {
+            let near = padded[y] | flagged[y] | padded[y + 2];
+            let sides = near & corners | flagged[y];
+            cells[y] = (near | sides << BITS | sides >> BITS) & columns & !outside[y];
+            rows |= u32::from(cells[y] != 0) << y;
+        }
+        (cells, rows & ((1 << (ROWS - margin)) - (1 << margin)))
     }
 
     /// A flag for each cell that is not in an inert state.
-    #[inline]
+    #[inline(always)]
     fn restless<const HALVES: usize>(&self, halves: &[Rows; HALVES]) -> Rows {
         let mut restless = [LOWEST; ROWS];
         for &(mask, value) in &self.inert {
@@ -104,8 +112,7 @@ impl CachedRule {
             for (y, flags) in restless.iter_mut().enumerate() {
                 let differing = |half: usize| halves[half][y] & for_all(mask, half) ^ for_all(value, half);
                 let bits = if HALVES == 1 { differing(0) } else { differing(0) | differing(HALVES - 1) };
-                let pairs = bits | bits >> 2;
-                *flags &= pairs | pairs >> 1;
+                *flags &= any_bit(bits);
             }
         }
         restless
@@ -137,17 +144,11 @@ impl CachedRule {
     }
 }
 
-/// The row of bits at `offset` within each row of cells.
-#[inline]
-fn rows_at([nw, ne, sw, se]: Block<'_>, offset: usize) -> Rows {
-    let mut rows = [0; ROWS];
-    for y in 0..SIDE {
-        let joined = |west: &Leaf, east: &Leaf| {
-            u64::from(west.0[BITS * y + offset]) | u64::from(east.0[BITS * y + offset]) << 32
-        };
-        (rows[y], rows[SIDE + y]) = (joined(nw, ne), joined(sw, se));
-    }
-    rows
+/// In the lowest bit of each cell, whether any of its four is set.
+#[inline(always)]
+fn any_bit(bits: u64) -> u64 {
+    let pairs = bits | bits >> 2;
+    pairs | pairs >> 1
 }
 
 /// A few masks and values that between them match just the `members` among a rule's `states`.

@@ -36,7 +36,7 @@ impl Extension {
     }
 
     /// Like [`Kernel::step`]. In a packed tree, light takes four of these `generations` to cross a cell.
-    #[inline(never)]
+    #[inline(always)]
     pub fn step(&self, kernel: &Kernel, blocks: &mut Blocks<'_>, generations: usize, scratch: &mut Scratch) {
         match self {
             Self::Flashing(odd) => step_in_turns([kernel, odd], blocks, generations, scratch),

@@ -3,7 +3,7 @@
 //! A cell is a 4×4 block of bits. Its middle rows hold the low and the high half of its state, and its
 //! outer rows are full unless that is 0. So whatever moves, crops or bounds bits does the same for cells.
 
-use crate::kernel::leaf::Leaf;
+use crate::kernel::leaf::{Block, Leaf};
 
 /// The bits along one side of a cell.
 pub const BITS: usize = 4;
@@ -11,8 +11,12 @@ pub const BITS: usize = 4;
 /// The cells along one side of a leaf.
 pub const SIDE: usize = Leaf::SIDE / BITS;
 
-/// The lowest bit of each cell in a row of bits.
+/// The cells along one side of a block.
+pub const ROWS: usize = 2 * SIDE;
+
+/// The lowest bit of each cell in a row of bits of a leaf, and of a block.
 pub const LOWEST: u32 = 0x1111_1111;
+pub const LOWEST_OF_BLOCK: u64 = 0x1111_1111_1111_1111;
 
 /// Row by row.
 pub type LeafStates = [[u8; SIDE]; SIDE];
@@ -42,16 +46,30 @@ fn gathered(bytes: u64) -> u32 {
     (word | word >> 16) as u32
 }
 
-/// The lowest bit of each of eight cells, side by side.
-#[inline]
-pub fn lowest_bits(row: u32) -> u32 {
-    let word = row & LOWEST;
-    let word = (word | word >> 3) & 0x0303_0303;
-    let word = (word | word >> 6) & 0x000f_000f;
-    (word | word >> 12) & 0xff
+/// For each row of cells, the low (0) or the high (1) `half` of their states.
+#[inline(always)]
+pub fn halves_of([nw, ne, sw, se]: Block<'_>, half: usize) -> [u64; ROWS] {
+    let mut rows = [0; ROWS];
+    for (rows, [west, east]) in rows.as_chunks_mut::<SIDE>().0.iter_mut().zip([[nw, ne], [sw, se]]) {
+        for (y, row) in rows.iter_mut().enumerate() {
+            let bits = BITS * y + 1 + half % 2;
+            *row = u64::from(west.0[bits]) | u64::from(east.0[bits]) << 32;
+        }
+    }
+    rows
 }
 
-/// The reverse of [`lowest_bits`].
+/// The lowest bit of each of up to 16 cells, side by side.
+#[inline(always)]
+pub fn lowest_bits(row: u64) -> u64 {
+    let word = row & LOWEST_OF_BLOCK;
+    let word = (word | word >> 3) & 0x0303_0303_0303_0303;
+    let word = (word | word >> 6) & 0x000f_000f_000f_000f;
+    let word = (word | word >> 12) & 0x0000_00ff_0000_00ff;
+    (word | word >> 24) & 0xffff
+}
+
+/// The reverse of [`lowest_bits`], for eight cells.
 #[inline]
 pub fn as_lowest_bits(bits: u32) -> u32 {
     let word = (bits & 0xff | (bits & 0xff) << 12) & 0x000f_000f;
@@ -62,8 +80,17 @@ pub fn as_lowest_bits(bits: u32) -> u32 {
 impl Leaf {
     #[inline]
     pub fn packing(states: &LeafStates) -> Leaf {
-        let rows = states.map(u64::from_le_bytes).map(|row| rows_of(gathered(row), gathered(row >> 4)));
-        Leaf(bytemuck::cast(rows))
+        Self::of_halves(&[0, BITS].map(|shift| states.map(|row| gathered(u64::from_le_bytes(row) >> shift))))
+    }
+
+    /// From the low halves of its states, row by row, and the high ones.
+    #[inline(always)]
+    pub fn of_halves([low, high]: &[[u32; SIDE]; 2]) -> Leaf {
+        let mut leaf = Leaf::EMPTY;
+        for (y, bits) in leaf.0.as_chunks_mut().0.iter_mut().enumerate() {
+            *bits = rows_of(low[y], high[y]);
+        }
+        leaf
     }
 
     #[inline]
@@ -76,6 +103,6 @@ impl Leaf {
     /// Bit `x` is set if the cell in column `x` of row `y` is not in state 0.
     #[inline]
     pub fn occupied(&self, y: usize) -> u32 {
-        lowest_bits(self.0[BITS * y])
+        lowest_bits(self.0[BITS * y].into()) as u32
     }
 }

@@ -2,14 +2,11 @@
 //!
 //! The two-state kernel steps the live cells, and a few operations on whole planes do the rest.
 
-use super::packing::{self, BITS, SIDE};
+use super::packing::{self, BITS, ROWS, SIDE};
 use crate::kernel::batch::{Batch, Blocks, Square};
 use crate::kernel::dispatch::Kernel;
 use crate::kernel::leaf::{Block, Leaf};
 use crate::kernel::stage::Scratch;
-
-/// The cells along one side of a block.
-const ROWS: usize = 2 * SIDE;
 
 /// Blocks lie side by side in a strip. What they do to each other's edges never reaches their middles.
 const BLOCKS_PER_STRIP: usize = 64 / ROWS;
@@ -17,8 +14,9 @@ const BLOCKS_PER_STRIP: usize = 64 / ROWS;
 /// The strips that are stepped together.
 const STRIPS: usize = 2;
 
-/// One bit of the states of some blocks.
-type Plane = [[u64; ROWS]; STRIPS];
+/// One bit of the states of some blocks: the rows of one strip, and then of the next.
+type Plane = [u64; WORDS];
+const WORDS: usize = STRIPS * ROWS;
 
 /// What becomes of a cell, given whether the two-state rule has it alive next.
 #[derive(Clone, Copy)]
@@ -30,25 +28,26 @@ pub enum Transition {
 }
 
 impl Transition {
+    #[inline(always)]
     pub fn step(self, kernel: &Kernel, blocks: &mut Blocks<'_>, generations: usize, scratch: &mut Scratch) {
         let depth = match self {
             Self::Generations(states) => (states - 1).ilog2() as usize + 1,
             Self::History(_) => 3,
         };
-        let together = STRIPS * BLOCKS_PER_STRIP;
+        let (together, planes) = (STRIPS * BLOCKS_PER_STRIP, &mut [[0; WORDS]; 8][..depth]);
         for (number, centres) in blocks.centres.chunks_mut(together).enumerate() {
             let range = number * together..number * together + centres.len();
-            let planes = &mut [Plane::default(); 8][..depth];
-            for (bit, plane) in planes.iter_mut().enumerate() {
-                *plane = plane_of(&blocks.cells[range.clone()], bit);
-            }
-            let outside = blocks.walls.get(range).map(|walls| plane_of(walls, 0));
+            fill(planes, &blocks.cells[range.clone()]);
+            let mut outside = [[0; WORDS]];
+            fill(&mut outside, blocks.walls.get(range).unwrap_or_default());
             for _ in 0..generations {
-                let mut next = self.live(planes);
-                let strips = &mut next[..centres.len().div_ceil(BLOCKS_PER_STRIP)];
+                let mut next = match self {
+                    Self::Generations(_) => in_state(planes, 1),
+                    Self::History(_) => planes[0],
+                };
+                let strips = &mut next.as_chunks_mut().0[..centres.len().div_ceil(BLOCKS_PER_STRIP)];
                 kernel.step(&mut Strips(strips), 1, scratch);
-                let next =
-                    outside.map_or(next, |outside| zip(&next, &outside, |cells, outside| cells & !outside));
+                next.iter_mut().zip(&outside[0]).for_each(|(cells, outside)| *cells &= !outside);
                 match self {
                     Self::Generations(states) => age(planes, &next, states),
                     Self::History(neighbours) => mark(planes, &next, neighbours),
@@ -59,84 +58,84 @@ impl Transition {
             }
         }
     }
-
-    fn live(self, planes: &[Plane]) -> Plane {
-        match self {
-            Self::Generations(_) => in_state(planes, 1),
-            Self::History(_) => planes[0],
-        }
-    }
 }
 
-#[inline]
-fn zip(a: &Plane, b: &Plane, each: impl Fn(u64, u64) -> u64) -> Plane {
-    std::array::from_fn(|strip| std::array::from_fn(|y| each(a[strip][y], b[strip][y])))
-}
-
+#[inline(always)]
 fn in_state(planes: &[Plane], state: u16) -> Plane {
-    planes.iter().enumerate().fold([[u64::MAX; ROWS]; STRIPS], |all, (bit, plane)| {
+    let mut cells = [u64::MAX; WORDS];
+    for (bit, plane) in planes.iter().enumerate() {
         let inverter = u64::from(state >> bit & 1).wrapping_sub(1);
-        zip(&all, plane, |all, bits| all & (bits ^ inverter))
-    })
+        cells.iter_mut().zip(plane).for_each(|(cells, bits)| *cells &= bits ^ inverter);
+    }
+    cells
 }
 
 /// An empty cell may be born, and a live one may survive. Any other moves on to the next state.
+#[inline(always)]
 fn age(planes: &mut [Plane], next: &Plane, states: u16) {
-    let (empty, oldest) = (in_state(planes, 0), in_state(planes, states - 1));
-    let survivors = zip(&in_state(planes, 1), next, |live, next| live & next);
-    let barren = zip(&empty, next, |empty, next| empty & !next);
-    let mut carry = zip(&survivors, &barren, |survivors, barren| !(survivors | barren));
+    let (empty, live, oldest) = (in_state(planes, 0), in_state(planes, 1), in_state(planes, states - 1));
+    let mut carry = [0; WORDS];
+    for y in 0..WORDS {
+        carry[y] = !(live[y] & next[y] | empty[y] & !next[y]);
+    }
     for plane in planes {
-        let sum = zip(plane, &carry, |bits, carry| bits ^ carry);
-        carry = zip(plane, &carry, |bits, carry| bits & carry);
-        *plane = zip(&sum, &oldest, |sum, oldest| sum & !oldest);
+        for y in 0..WORDS {
+            (plane[y], carry[y]) = ((plane[y] ^ carry[y]) & !oldest[y], plane[y] & carry[y]);
+        }
     }
 }
 
 /// A birth gives state 1, or 3 on a marked cell. A death gives 2, or 4 on a marked cell.
+#[inline(always)]
 fn mark(planes: &mut [Plane], next: &Plane, neighbours: usize) {
-    let walls = in_state(planes, crate::rule::WALL.into());
-    let [live, twos, fours] = planes else { return };
-    for (strip, walls) in walls.iter().enumerate() {
-        let has_walls = walls.iter().any(|&row| row != 0);
-        for y in 1..ROWS - 1 {
-            let places = (0..9).filter(|place| has_walls && neighbours & 256 >> place != 0);
-            let near_wall = places.fold(0, |near, place| {
-                let row = walls[y + place / 3 - 1];
-                near | [row << 1, row, row >> 1][place % 3]
-            });
-            let (live, two, four) = (&mut live[strip][y], &mut twos[strip][y], &mut fours[strip][y]);
-            let lives = next[strip][y] & !walls[y] & !(*live & near_wall);
-            let (born, died, marked) = (lives & !*live, *live & !lives, *four | *two & *live);
-            *two = *two & !(born | died) | born & marked | died & !marked;
-            (*live, *four) = (lives, *four & !born | died & marked);
-        }
-    }
-}
-
-fn plane_of(blocks: &[Block<'_>], bit: usize) -> Plane {
-    let mut plane = Plane::default();
-    for (place, block) in blocks.iter().enumerate() {
-        for (quarter, leaf) in block.iter().enumerate() {
-            let rows = &mut plane[place / BLOCKS_PER_STRIP][quarter / 2 * SIDE..][..SIDE];
-            let left = place % BLOCKS_PER_STRIP * ROWS + quarter % 2 * SIDE;
-            for (row, bits) in rows.iter_mut().zip(leaf.0.as_chunks::<BITS>().0) {
-                *row |= u64::from(packing::lowest_bits(bits[1 + bit / BITS % 2] >> (bit % BITS))) << left;
+    let (walls, mut near_wall) = (in_state(planes, crate::rule::WALL.into()), [0; WORDS]);
+    if walls.iter().fold(0, |any, row| any | row) != 0 {
+        for place in (0..9).filter(|place| neighbours & 256 >> place != 0) {
+            for (near, &row) in near_wall[1..WORDS - 1].iter_mut().zip(&walls[place / 3..]) {
+                *near |= [row << 1, row, row >> 1][place % 3];
             }
         }
     }
-    plane
+    let [live, twos, fours] = planes else { return };
+    for y in 0..WORDS {
+        let (live, two, four) = (&mut live[y], &mut twos[y], &mut fours[y]);
+        let lives = next[y] & !walls[y] & !(*live & near_wall[y]);
+        let (born, died, marked) = (lives & !*live, *live & !lives, *four | *two & *live);
+        *two = *two & !(born | died) | born & marked | died & !marked;
+        (*live, *four) = (lives, *four & !born | died & marked);
+    }
 }
 
-fn centre_of(planes: &[Plane], place: usize) -> Leaf {
-    let (mut halves, left) = ([[0; SIDE]; 2], place % BLOCKS_PER_STRIP * ROWS + SIDE / 2);
-    for (bit, plane) in planes.iter().enumerate() {
-        for (half, row) in halves[bit / BITS].iter_mut().zip(&plane[place / BLOCKS_PER_STRIP][SIDE / 2..]) {
-            *half |= packing::as_lowest_bits((row >> left) as u32) << (bit % BITS);
+/// Sets `planes` to the lowest bits of the states of `blocks`.
+#[inline(always)]
+fn fill(planes: &mut [Plane], blocks: &[Block<'_>]) {
+    planes.fill([0; WORDS]);
+    for (place, &block) in blocks.iter().enumerate() {
+        let (top, left) = (place / BLOCKS_PER_STRIP * ROWS, place % BLOCKS_PER_STRIP * ROWS);
+        for (half, planes) in planes.chunks_mut(BITS).enumerate() {
+            let halves = packing::halves_of(block, half);
+            for (bit, plane) in planes.iter_mut().enumerate() {
+                for (row, halves) in plane[top..top + ROWS].iter_mut().zip(halves) {
+                    *row |= packing::lowest_bits(halves >> bit) << left;
+                }
+            }
         }
     }
-    let rows: [_; SIDE] = std::array::from_fn(|y| packing::rows_of(halves[0][y], halves[1][y]));
-    Leaf(bytemuck::cast(rows))
+}
+
+#[inline(always)]
+fn centre_of(planes: &[Plane], place: usize) -> Leaf {
+    let (top, left) =
+        (place / BLOCKS_PER_STRIP * ROWS + SIDE / 2, place % BLOCKS_PER_STRIP * ROWS + SIDE / 2);
+    let mut halves = [[0; SIDE]; 2];
+    for (halves, planes) in halves.iter_mut().zip(planes.chunks(BITS)) {
+        for (bit, plane) in planes.iter().enumerate() {
+            for (half, row) in halves.iter_mut().zip(&plane[top..top + SIDE]) {
+                *half |= packing::as_lowest_bits((row >> left) as u32) << bit;
+            }
+        }
+    }
+    Leaf::of_halves(&halves)
 }
 
 /// Strips that are stepped in place, by one generation.
