@@ -193,6 +193,21 @@ fn what_earlier_releases_saved_still_opens() {
 }
 
 #[test]
+fn stored_files_keep_their_states() {
+    let sandbox = Sandbox::new();
+    for (file, made) in [
+        ("history.rle", "load glider --history; step 8; cell 5 5 6"),
+        ("wireworld.mc", "load wireworld-diodes; step 7"),
+    ] {
+        let load = format!("load '{}'", common::project_file("tests/stored").join(file).display());
+        let [stored, made] = [&*load, made].map(|start| sandbox.last(&format!("{start}; step 9; stats")));
+        for field in ["generation", "rule", "bounds", "states"] {
+            assert_eq!(stored[field], made[field], "{file}");
+        }
+    }
+}
+
+#[test]
 fn commands_after_a_paste_are_never_lost() {
     let sandbox = Sandbox::new();
     assert_eq!(sandbox.run(&["--json"], "paste\nooo!\nstep 5\n").objects()[1]["generation"], "5");
