@@ -55,6 +55,12 @@ impl TileGrid {
         if bounds.longer_side().bits() > 58 {
             return Err(Cause::OutOfMemory.into());
         }
+        // A tile meets at most two leaves. Counting those is far quicker than laying out tiles that cannot fit.
+        let mut leaves = 0;
+        editor.for_each_leaf(tree, bounds, |_, _, _| {
+            leaves += 1;
+            if leaves / 2 > max_tiles { Err(Cause::OutOfMemory.into()) } else { Ok(()) }
+        })?;
         let mut this = Self {
             origin: Point::default(),
             boundary: None,
