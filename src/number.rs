@@ -253,6 +253,14 @@ pub fn ratio(part: &BigUint, whole: &BigUint) -> f64 {
     if whole.is_zero() { 0.0 } else { float(part) / float(whole) }
 }
 
+/// A simple fraction that is all but equal to `factor`.
+pub fn fraction(factor: f64) -> Option<(u64, u64)> {
+    let over = |denominator: u64| ((factor * denominator as f64).round() as u64, denominator);
+    (1..=360)
+        .map(over)
+        .find(|&(numerator, denominator)| (numerator as f64 / denominator as f64 / factor - 1.0).abs() < 1e-6)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

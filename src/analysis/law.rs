@@ -17,6 +17,10 @@ use crate::world::World;
 /// Nothing is said of a world that was followed for less than this.
 const SHORTEST_FIT: u64 = 1024;
 
+/// A machine can keep one population for as long as its signals are on their way. So it is not called bounded
+/// until light has had time to cross it so often. The linear propagator first grows after 16 crossings.
+const FEWEST_CROSSINGS: u64 = 64;
+
 /// Many patterns look regular at powers of two. So this many more samples are taken, each at an uneven
 /// number of 4,096ths of the way from one look to the next.
 const UNEVEN_SAMPLES: usize = 12;
@@ -54,9 +58,11 @@ pub struct Law {
     pub floor: Option<BigUint>,
     /// If no law fits and the population only rose, the power of t that it has lately come nearest to.
     pub exponent: Option<f64>,
+    /// The population that it kept near, if it is too wide for that to mean much so soon.
+    pub level: Option<f64>,
     /// For how long the world was followed.
     pub generations: u64,
-    /// Whether that was long enough to say anything.
+    /// Whether that was long enough to tell a law.
     pub is_known: bool,
 }
 
@@ -120,7 +126,12 @@ impl Law {
             return Ok(Self { form: Some(Form::Sawtooth), floor: Some(floor), ..known });
         }
         let rate = Rate::between(&search.history[search.history.len().saturating_sub(3)], search.last());
+        let width = search.history[0].bounds().map(|bounds| (&bounds.width).max(&bounds.height));
+        let is_early = width.is_some_and(|width| width * FEWEST_CROSSINGS > age.into());
         Ok(match fit::fit(&samples) {
+            Some(Fit { form: Form::Constant, coefficient, .. }) if is_early => {
+                Self { level: Some(coefficient), ..Self::unknown(age) }
+            }
             Some(Fit { form: Form::Linear, swing: None, .. }) if rate.is_some() => {
                 rate.map_or(known, |rate| Self::linear(&rate, age))
             }

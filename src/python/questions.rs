@@ -57,7 +57,7 @@ pub fn identify(
 #[pyfunction]
 pub fn growth(py: Python<'_>, world: &Handle, limit: Option<Int>, progress: Progress) -> PyResult<String> {
     ask(py, world, progress, |world, task| {
-        json(&answers::Growth::new(&Law::of(world, values::limit(limit)?, task)?, None, world.generation()))
+        json(&answers::Growth::new(&Law::of(world, values::limit(limit)?, task)?, world.generation()))
     })
 }
 

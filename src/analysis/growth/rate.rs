@@ -12,6 +12,9 @@ use crate::world::World;
 /// Beacons, pulsars and the common ships swell and shrink with periods that divide this.
 const FLICKER: usize = 12;
 
+/// A fraction is given as a rate only if it accounts for the gain to within one part in so many.
+const ACCURACY: u32 = 1000;
+
 /// So many cells in so many generations.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -63,8 +66,11 @@ impl Rate {
     pub(crate) fn between(earlier: &World, later: &World) -> Option<Self> {
         let (period, time) =
             (BigUint::from(denominator_of_rate(earlier, later)?), later.generation() - earlier.generation());
-        let cells = ((later.population() - earlier.population()) * &period + &time / 2u8) / time;
-        Some(Self { cells, period, on_average: true })
+        let seen = (later.population() - earlier.population()) * &period;
+        let cells = (&seen + &time / 2u8) / &time;
+        let implied = &cells * time;
+        let error = (&seen).max(&implied) - (&seen).min(&implied);
+        (error * ACCURACY < seen).then_some(Self { cells, period, on_average: true })
     }
 
     /// The same, over the shortest time that is a multiple of each of `periods`.
@@ -80,7 +86,18 @@ mod tests {
     use super::*;
     use crate::analysis::cells;
     use crate::analysis::part::PeriodCache;
-    use crate::testing::{after, classic};
+    use crate::testing::{after, classic, read};
+
+    #[test]
+    fn a_rate_that_is_only_near_a_fraction_is_not_that_fraction() {
+        let (earlier, time) = (read("b!").unwrap(), 1u32 << 19);
+        let rate = |gain: u32| {
+            let later = read(&format!("#CXRLE Gen={time}\nx = {gain}, y = 1\n{gain}o!")).unwrap();
+            Rate::between(&earlier, &later).map(|rate| (rate.cells, rate.period))
+        };
+        assert_eq!(rate(time / 2 - 100), Some((big(1), big(2))));
+        assert_eq!(rate(time / 2 - 3300), None);
+    }
 
     /// A lightweight spaceship has 9 cells and 12 by turns.
     #[test]

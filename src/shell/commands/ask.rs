@@ -3,7 +3,7 @@
 use num_bigint::BigUint;
 
 use super::Invocation;
-use super::growth::{law_in_words, spell_gain};
+use super::growth::{seen_so_far, spell_gain};
 use super::inventory::{objects_in_words, objects_table};
 use crate::analysis::{Census, Fate, Form, HORIZON, Settling};
 use crate::error::Result;
@@ -53,7 +53,7 @@ impl Invocation<'_> {
             Fate::Unknown { generation, law, .. } => {
                 let (reached, further) =
                     (brief(generation), self.further("fate", &(generation - start.generation())));
-                let seen = if law.is_known { law_in_words(law) + " " } else { String::new() };
+                let seen = seen_so_far(law);
                 self.answer(&if law.form.is_some_and(|form| form != Form::Constant) || law.rises() {
                     format!("Probably grows for ever. {seen}This is fitted up to generation {reached}, not proved.")
                 } else {

@@ -5,7 +5,7 @@ use num_bigint::BigUint;
 use super::Invocation;
 use crate::analysis::{Form, Law};
 use crate::error::Result;
-use crate::number::{brief, counted};
+use crate::number::{brief, counted, fraction};
 use crate::shell::reply::Reply;
 use crate::shell::reply::json::{self, Fields};
 
@@ -16,7 +16,8 @@ impl Invocation<'_> {
         let text = match (law.is_known, law.is_proved) {
             (false, _) => {
                 format!(
-                    "Not known: it was followed for only {followed}. {}",
+                    "Not known: it was followed for only {followed}. {}{}",
+                    seen_so_far(&law),
                     self.further("growth", &law.generations.into())
                 )
             }
@@ -26,19 +27,24 @@ impl Invocation<'_> {
             }
             _ => format!("{} This is fitted to {followed}, not proved.", law_in_words(&law)),
         };
-        let fitted_rate = law.coefficient.filter(|_| law.form == Some(Form::Linear));
-        let fitted_rate =
-            fitted_rate.map(|rate| fraction(rate).unwrap_or(((rate * 1e6).round() as u64, 1_000_000)));
-        Ok(self.answer(&text).with(Fields::Growth(json::Growth::new(
-            &law,
-            fitted_rate,
-            self.world().generation(),
-        ))))
+        Ok(self.answer(&text).with(Fields::Growth(json::Growth::new(&law, self.world().generation()))))
+    }
+}
+
+/// A sentence and a space, or nothing if nothing was seen.
+pub(super) fn seen_so_far(law: &Law) -> String {
+    match law.level {
+        Some(level) => format!(
+            "The population has stayed near {}, but a pattern so wide may change later. ",
+            brief(level.round())
+        ),
+        None if law.is_known => law_in_words(law) + " ",
+        None => String::new(),
     }
 }
 
 /// One sentence.
-pub(super) fn law_in_words(law: &Law) -> String {
+fn law_in_words(law: &Law) -> String {
     let coefficient = law.coefficient.unwrap_or_default();
     let variable = match (law.form, &law.rate, &law.floor, law.exponent) {
         (_, Some(rate), ..) => {
@@ -95,14 +101,6 @@ pub(super) fn law_as_formula(law: &Law) -> Option<String> {
 pub(super) fn spell_gain(cells: &BigUint, period: &BigUint, on_average: bool) -> String {
     let average = if on_average { ", on average" } else { "" };
     format!("{} every {}{average}", counted(cells, "cell"), counted(period, "generation"))
-}
-
-/// A simple fraction that is all but equal to `factor`.
-fn fraction(factor: f64) -> Option<(u64, u64)> {
-    let over = |denominator: u64| ((factor * denominator as f64).round() as u64, denominator);
-    (1..=360)
-        .map(over)
-        .find(|&(numerator, denominator)| (numerator as f64 / denominator as f64 / factor - 1.0).abs() < 1e-6)
 }
 
 /// Such as `t²/4`, `5t/6` or `0.0312 t`.
