@@ -256,9 +256,11 @@ pub fn ratio(part: &BigUint, whole: &BigUint) -> f64 {
 /// A simple fraction that is all but equal to `factor`.
 pub fn fraction(factor: f64) -> Option<(u64, u64)> {
     let over = |denominator: u64| ((factor * denominator as f64).round() as u64, denominator);
-    (1..=360)
-        .map(over)
-        .find(|&(numerator, denominator)| (numerator as f64 / denominator as f64 / factor - 1.0).abs() < 1e-6)
+    (1..=360).map(over).find(|&(numerator, denominator)| {
+        let error = (numerator as f64 / denominator as f64 - factor).abs();
+        // Any number is within 1/d² of some fraction n/d, so a real one must be far closer than that.
+        error < 1e-6 * factor && error * (denominator.pow(2) as f64) < 1e-3
+    })
 }
 
 #[cfg(test)]
@@ -324,5 +326,12 @@ mod tests {
         for text in ["-1e1000-1", "25e40+7", "2^100", "12345"] {
             assert_eq!(typeable(&parse_integer(text).unwrap()), text);
         }
+    }
+
+    #[test]
+    fn a_fraction_that_fits_only_by_chance_is_not_given() {
+        assert_eq!(fraction(0.250_000_1), Some((1, 4)));
+        assert_eq!(fraction(91.0 / 120.0), Some((91, 120)));
+        assert_eq!(fraction(4438.0 / 309.0 + 5e-6), None);
     }
 }
