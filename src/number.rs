@@ -263,6 +263,12 @@ pub fn fraction(factor: f64) -> Option<(u64, u64)> {
     })
 }
 
+/// `factor` over a power of ten: a million, or more if six digits need it.
+pub fn decimal_fraction(factor: f64) -> (u64, u64) {
+    let denominator = 10u64.pow((5.0 - factor.log10().floor()).clamp(6.0, 19.0) as u32);
+    ((factor * denominator as f64).round() as u64, denominator)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -326,6 +332,12 @@ mod tests {
         for text in ["-1e1000-1", "25e40+7", "2^100", "12345"] {
             assert_eq!(typeable(&parse_integer(text).unwrap()), text);
         }
+    }
+
+    #[test]
+    fn a_small_decimal_fraction_keeps_its_digits() {
+        assert_eq!(decimal_fraction(2.074_423_16), (2_074_423, 1_000_000));
+        assert_eq!(decimal_fraction(2.384_185_8e-7), (238_419, 1_000_000_000_000));
     }
 
     #[test]

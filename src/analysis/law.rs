@@ -18,7 +18,7 @@ use crate::world::World;
 const SHORTEST_FIT: u64 = 1024;
 
 /// A machine can keep one population for as long as its signals are on their way. So it is not called bounded
-/// until light has had time to cross it so often. The linear propagator first grows after 16 crossings.
+/// until light has had time to cross it this many times. The linear propagator first grows after 16.
 const FEWEST_CROSSINGS: u64 = 64;
 
 /// Many patterns look regular at powers of two. So this many more samples are taken, each at an uneven
@@ -58,8 +58,8 @@ pub struct Law {
     pub floor: Option<BigUint>,
     /// If no law fits and the population only rose, the power of t that it has lately come nearest to.
     pub exponent: Option<f64>,
-    /// The population that it kept near, if it is too wide for that to mean much so soon.
-    pub level: Option<f64>,
+    /// The population that it stayed near, if it was followed too briefly for its width to be called bounded.
+    pub plateau: Option<f64>,
     /// For how long the world was followed.
     pub generations: u64,
     /// Whether that was long enough to tell a law.
@@ -130,10 +130,10 @@ impl Law {
         let is_early = width.is_some_and(|width| width * FEWEST_CROSSINGS > age.into());
         Ok(match fit::fit(&samples) {
             Some(Fit { form: Form::Constant, coefficient, .. }) if is_early => {
-                Self { level: Some(coefficient), ..Self::unknown(age) }
+                Self { plateau: Some(coefficient), ..Self::unknown(age) }
             }
-            Some(Fit { form: Form::Linear, swing: None, .. }) if rate.is_some() => {
-                rate.map_or(known, |rate| Self::linear(&rate, age))
+            Some(Fit { form: Form::Linear, swing: None, .. }) if let Some(rate) = &rate => {
+                Self::linear(rate, age)
             }
             Some(fit) => {
                 Self { form: Some(fit.form), coefficient: Some(fit.coefficient), swing: fit.swing, ..known }

@@ -5,7 +5,7 @@ use serde::Serialize;
 
 use super::{Decimal, Object, objects};
 use crate::analysis::{self, Constituent, Form, Kind, Law, Unidentified};
-use crate::number::fraction;
+use crate::number::{decimal_fraction, fraction};
 
 /// What is proved, and what the evidence says if nothing is.
 #[derive(Serialize)]
@@ -168,8 +168,7 @@ pub struct Growth {
 impl Growth {
     pub fn new(law: &Law, start: &BigUint) -> Self {
         let fitted_rate = law.coefficient.filter(|_| law.form == Some(Form::Linear));
-        let fitted_rate =
-            fitted_rate.map(|rate| fraction(rate).unwrap_or(((rate * 1e6).round() as u64, 1_000_000)));
+        let fitted_rate = fitted_rate.map(|rate| fraction(rate).unwrap_or_else(|| decimal_fraction(rate)));
         let exact = law.rate.as_ref().map(|rate| (rate.cells.clone(), rate.period.clone()));
         let (cells, period) =
             exact.or(fitted_rate.map(|(cells, period)| (cells.into(), period.into()))).unzip();

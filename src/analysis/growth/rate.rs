@@ -12,7 +12,7 @@ use crate::world::World;
 /// Beacons, pulsars and the common ships swell and shrink with periods that divide this.
 const FLICKER: usize = 12;
 
-/// A fraction is given as a rate only if it accounts for the gain to within one part in so many.
+/// A fraction is given as a rate only if it accounts for the gain to within one part in this many.
 const ACCURACY: u32 = 1000;
 
 /// So many cells in so many generations.
@@ -66,6 +66,7 @@ impl Rate {
     pub(crate) fn between(earlier: &World, later: &World) -> Option<Self> {
         let (period, time) =
             (BigUint::from(denominator_of_rate(earlier, later)?), later.generation() - earlier.generation());
+        // Both gains are multiplied by the period, to keep them whole.
         let seen = (later.population() - earlier.population()) * &period;
         let cells = (&seen + &time / 2u8) / &time;
         let implied = &cells * time;

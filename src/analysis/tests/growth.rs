@@ -112,8 +112,8 @@ fn switch_engines_are_named_with_the_rate_that_stepping_shows() {
 }
 
 #[test]
-fn a_level_population_is_not_called_bounded_while_signals_travel() {
+fn a_steady_population_is_not_called_bounded_while_signals_travel() {
     let world = scene(&[("glider", AS_IS, MILLION, MILLION), ("block", AS_IS, 0, 0)]);
     let law = Law::of(&world, Some(MILLION as u64), &Task::new()).unwrap();
-    assert_eq!((law.form, law.level, law.is_known), (None, Some(9.0), false));
+    assert_eq!((law.form, law.plateau, law.is_known), (None, Some(9.0), false));
 }

@@ -31,12 +31,12 @@ impl Invocation<'_> {
     }
 }
 
-/// A sentence and a space, or nothing if nothing was seen.
+/// What the samples showed, as a sentence and a space. Empty if they showed nothing.
 pub(super) fn seen_so_far(law: &Law) -> String {
-    match law.level {
-        Some(level) => format!(
+    match law.plateau {
+        Some(plateau) => format!(
             "The population has stayed near {}, but a pattern so wide may change later. ",
-            brief(level.round())
+            brief(plateau.round())
         ),
         None if law.is_known => law_in_words(law) + " ",
         None => String::new(),
